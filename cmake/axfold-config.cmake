@@ -1,0 +1,23 @@
+include(CMakeFindDependencyMacro)
+find_dependency(xsimd 14)
+find_dependency(Threads)
+
+# Only axfold::eigen and axfold::mpi need these. Naming one as a component makes it required.
+if(NOT TARGET Eigen3::Eigen)
+  find_package(Eigen3 QUIET CONFIG)
+endif()
+if(NOT TARGET MPI::MPI_CXX)
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+endif()
+foreach(_axfold_component IN LISTS axfold_FIND_COMPONENTS)
+  if((_axfold_component STREQUAL "eigen" AND TARGET Eigen3::Eigen)
+     OR (_axfold_component STREQUAL "mpi" AND TARGET MPI::MPI_CXX))
+    set(axfold_${_axfold_component}_FOUND TRUE)
+  elseif(axfold_FIND_REQUIRED_${_axfold_component})
+    set(axfold_FOUND FALSE)
+    set(axfold_NOT_FOUND_MESSAGE "No component '${_axfold_component}': 'eigen' needs Eigen3, and 'mpi' needs MPI 3.")
+    return()
+  endif()
+endforeach()
+
+include(${CMAKE_CURRENT_LIST_DIR}/axfold-targets.cmake)

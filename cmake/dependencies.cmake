@@ -1,0 +1,48 @@
+# axfold_require(<package>) finds an installed package. Failing that, a top-level build puts the pinned version in the
+# build folder: from conda-forge if a conda client is on PATH, otherwise from the project's git repository.
+
+# Each row: a target it defines, the version asked of an installed copy, conda-forge package, GitHub or GitLab path, tag.
+set(axfold_xsimd xsimd 14 xsimd=14.2.0 github.com/xtensor-stack/xsimd 14.2.0)
+set(axfold_Eigen3 Eigen3::Eigen "" eigen=5.0.1 gitlab.com/libeigen/eigen 5.0.1)
+set(axfold_Catch2 Catch2::Catch2 3 catch2=3.16.0 github.com/catchorg/Catch2 v3.16.0)
+set(axfold_benchmark benchmark::benchmark 1.7 benchmark=1.9.5 github.com/google/benchmark v1.9.5)
+set(axfold_dlpack dlpack::dlpack "" dlpack=1.3 github.com/dmlc/dlpack v1.3)
+set(axfold_mdspan std::mdspan "" mdspan=0.6.0 github.com/kokkos/mdspan mdspan-0.6.0)
+
+function(axfold_require package)
+  set(row "${axfold_${package}}")
+  list(POP_FRONT row target version conda_package repository tag)
+  if(TARGET ${target})
+    return()
+  endif()
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    find_package(${package} ${version} REQUIRED CONFIG)
+    return()
+  endif()
+
+  set(prefix ${PROJECT_BINARY_DIR}/_deps/${package})
+  find_package(${package} ${version} QUIET CONFIG GLOBAL PATHS ${prefix})
+  if(${package}_FOUND)
+    return()
+  endif()
+
+  find_program(AXFOLD_CONDA NAMES micromamba mamba conda)
+  if(AXFOLD_CONDA)
+    message(STATUS "Installing ${conda_package} from conda-forge")
+    execute_process(COMMAND ${AXFOLD_CONDA} create --yes --quiet --prefix ${prefix} --override-channels
+                            --channel conda-forge ${conda_package} COMMAND_ERROR_IS_FATAL ANY)
+    find_package(${package} ${version} REQUIRED CONFIG GLOBAL PATHS ${prefix} NO_DEFAULT_PATH)
+  else()
+    message(STATUS "Fetching ${package} ${tag} from ${repository}")
+    include(FetchContent)
+    set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+    set(BUILD_TESTING OFF)
+    set(BENCHMARK_ENABLE_TESTING OFF)
+    set(BENCHMARK_ENABLE_INSTALL OFF)
+    set(BUILD_MOCK OFF)
+    set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+    set(CMAKE_UNITY_BUILD OFF)
+    FetchContent_Declare(${package} GIT_REPOSITORY https://${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON SYSTEM)
+    FetchContent_MakeAvailable(${package})
+  endif()
+endfunction()

@@ -1,0 +1,21 @@
+# The CMake package, the pkg-config file and the archive. All three may be moved after they are made.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/axfold)
+set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+
+install(DIRECTORY include/axfold TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(TARGETS axfold axfold_eigen axfold_mpi EXPORT axfold)
+install(EXPORT axfold NAMESPACE axfold:: FILE axfold-targets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(axfold-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES cmake/axfold-config.cmake ${PROJECT_BINARY_DIR}/axfold-config-version.cmake DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/axfold.pc.in axfold.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/axfold.pc DESTINATION ${pkgconfig_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME axfold-${PROJECT_VERSION})
+  include(CPack)
+endif()

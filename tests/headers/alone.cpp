@@ -1,0 +1,3 @@
+#include HEADER
+
+static_assert(sizeof(axfold::op::sum) > 0 && AXFOLD_VERSION > 0);
