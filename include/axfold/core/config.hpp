@@ -1,0 +1,63 @@
+// The name of the instruction set that this file is compiled for, and the attributes that the library uses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// 1 if the compiler defines `feature` as 1, else 0.
+#define AXFOLD_HAS(feature) AXFOLD_HAS_EXPANDED(feature)
+#define AXFOLD_HAS_EXPANDED(value) AXFOLD_SECOND(AXFOLD_COMMA_IF_##value 1, 0, ~)
+#define AXFOLD_COMMA_IF_1 ~,
+#define AXFOLD_SECOND(...) AXFOLD_SECOND_EXPANDED(__VA_ARGS__)
+#define AXFOLD_SECOND_EXPANDED(first, second, ...) second
+
+#define AXFOLD_JOIN(...) AXFOLD_JOIN_EXPANDED(__VA_ARGS__)
+#define AXFOLD_JOIN_EXPANDED(a, b, c, d, e, f, g, h) a##b##c##d##e##f##g##h
+#define AXFOLD_HAS_EACH(a, b, c, d, e, f, g, h)                                                                        \
+  AXFOLD_JOIN(AXFOLD_HAS(a), AXFOLD_HAS(b), AXFOLD_HAS(c), AXFOLD_HAS(d), AXFOLD_HAS(e), AXFOLD_HAS(f), AXFOLD_HAS(g), \
+              AXFOLD_HAS(h))
+#define AXFOLD_QUOTE(name) AXFOLD_QUOTE_EXPANDED(name)
+#define AXFOLD_QUOTE_EXPANDED(name) #name
+
+// All code sits in an inline namespace of this name, a digit for each extension that the compiler may emit. Files built
+// with different flags then share no function, so the linker cannot hand one of them the other's instructions.
+#define AXFOLD_ISA                                                                                                    \
+  AXFOLD_JOIN(isa_,                                                                                                   \
+              AXFOLD_HAS_EACH(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__, __POPCNT__, __AVX__, __F16C__, __FMA__),   \
+              AXFOLD_HAS_EACH(__AVX2__, __BMI__, __BMI2__, __LZCNT__, __MOVBE__, __GFNI__, __AVXVNNI__, __APX_F__),   \
+              AXFOLD_HAS_EACH(__AVX512F__, __AVX512BW__, __AVX512DQ__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, \
+                              __AVX512VNNI__, __AVX512FP16__),                                                        \
+              AXFOLD_HAS(__ARM_FEATURE_SVE), AXFOLD_HAS(__ARM_FEATURE_SVE2), AXFOLD_HAS(__ARM_FEATURE_DOTPROD),       \
+              AXFOLD_HAS(__FINITE_MATH_ONLY__))
+
+// For the member functions of types that pass between such files, and so stay outside that namespace.
+#define AXFOLD_PER_ISA [[gnu::abi_tag(AXFOLD_QUOTE(AXFOLD_ISA))]]
+
+// Forced inlining only slows an unoptimised build.
+#ifdef __OPTIMIZE__
+#define AXFOLD_INLINE [[gnu::always_inline]] inline
+#else
+#define AXFOLD_INLINE inline
+#endif
+
+// A loop that is compiled once, with all that it calls inside it.
+#define AXFOLD_KERNEL [[gnu::flatten, gnu::noinline]]
+
+namespace axfold {
+
+using index_t = std::int64_t;
+
+inline constexpr int max_rank = 8;
+
+}  // namespace axfold
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Under -ffast-math the compiler may assume that there is no NaN, and may reorder sums.
+inline constexpr bool fast_math = AXFOLD_HAS(__FINITE_MATH_ONLY__) + AXFOLD_HAS(__ASSOCIATIVE_MATH__) > 0;
+
+// Lets a static_assert wait until its template is used.
+template <class...>
+inline constexpr bool never = false;
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
