@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <thread>
+
+#include <axfold/core/config.hpp>
+#include <axfold/core/error.hpp>
+#include <axfold/exec/doorbell.hpp>
+#include <axfold/exec/first_exception.hpp>
+
+namespace axfold {
+
+// A fixed set of threads for `on(pool)`. The calling thread is one of them.
+//
+// The workers serve one loop at a time. A call that finds them taken, from another thread or from one of the pool's own
+// tasks, runs its loop itself, so no call ever waits for another.
+class thread_pool {
+ public:
+  // One thread for each that the hardware runs at once.
+  AXFOLD_PER_ISA thread_pool() : thread_pool(std::max(1U, std::thread::hardware_concurrency())) {}
+
+  // Starts `threads - 1` workers.
+  template <std::integral N>
+  AXFOLD_PER_ISA explicit thread_pool(N threads) : thread_pool(unstarted{}, static_cast<index_t>(threads)) {
+    // After delegating, the destructor joins the earlier workers should one fail to start.
+    for (index_t t = 1; t < size_; ++t) seat_of(t).worker = std::thread([this, t] { serve(t); });
+  }
+
+  thread_pool(const thread_pool&) = delete;
+  thread_pool& operator=(const thread_pool&) = delete;
+
+  AXFOLD_PER_ISA ~thread_pool() {
+    gate_ |= stopping;
+    work_bell_.ring();
+    for (index_t t = 1; t < size_; ++t)
+      if (seat_of(t).worker.joinable()) seat_of(t).worker.join();
+  }
+
+  AXFOLD_PER_ISA index_t concurrency() const { return size_; }
+
+  // Calls `task(i)` once for each i in [0, count). If a task throws, the rest may be skipped, and the exception leaves
+  // this call once no task is running.
+  template <std::invocable<index_t> F>
+  AXFOLD_PER_ISA void parallel_for(index_t count, F&& task) const {
+    if (count <= 1 || size_ == 1 || taken_.exchange(true, std::memory_order_acquire)) {
+      for (index_t i = 0; i < count; ++i) task(i);
+      return;
+    }
+    detail::first_exception failure;
+    const auto guarded = [&](index_t i) { failure.run(task, i); };
+    context_ = &guarded;
+    call_ = [](const void* context, index_t i) { (*static_cast<decltype(&guarded)>(context))(i); };
+    run_loop(count);
+    taken_.store(false, std::memory_order_release);
+    failure.rethrow();
+  }
+
+ private:
+  static constexpr std::size_t cache_line = 128;  // Covers pairs of 64-byte lines, which are prefetched together.
+
+  // One thread and its run of the current loop. The same thread gets the same run in each call, so its data may still
+  // be in its cache.
+  struct alignas(cache_line) seat {
+    std::atomic<index_t> next;
+    index_t end;
+    std::thread worker;
+  };
+
+  // The fields of gate_. Workers enter only while it is open, so a caller never waits for one that is still asleep.
+  static constexpr std::uint64_t workers_inside = (1U << 30) - 1;
+  static constexpr std::uint64_t open = 1U << 30;
+  static constexpr std::uint64_t stopping = 1U << 31;
+  static constexpr std::uint64_t one_loop = std::uint64_t{1} << 32;
+
+  struct unstarted {};
+  AXFOLD_PER_ISA thread_pool(unstarted, index_t threads) : size_(threads) {
+    if (threads < 1 || threads > max_threads)
+      detail::raise(detail::status::failure(errc::invalid_argument,
+                                            "thread_pool: %lld threads; expected 1 to %lld, the caller included",
+                                            detail::printed(threads), detail::printed(max_threads)));
+    seats_ = std::make_unique<seat[]>(static_cast<std::size_t>(threads));
+  }
+
+  AXFOLD_PER_ISA seat& seat_of(index_t thread) const { return seats_.get()[thread]; }
+
+  AXFOLD_PER_ISA void run_loop(index_t count) const {
+    const index_t each = count / size_, longer = count % size_;
+    for (index_t t = 0, begin = 0; t < size_; ++t) {
+      seat_of(t).next.store(begin, std::memory_order_relaxed);
+      seat_of(t).end = begin += each + (t < longer ? 1 : 0);
+    }
+    gate_ += one_loop | open;
+    work_bell_.ring();
+    take_tasks(0);
+    gate_ -= open;
+    done_bell_.wait([this] { return (gate_ & workers_inside) == 0; });
+  }
+
+  // This thread's own run first, then what is left of the others'.
+  AXFOLD_PER_ISA void take_tasks(index_t thread) const {
+    for (index_t k = 0; k < size_; ++k) {
+      seat& from = seat_of(thread + k < size_ ? thread + k : thread + k - size_);
+      while (from.next.load(std::memory_order_relaxed) < from.end) {
+        const index_t i = from.next.fetch_add(1, std::memory_order_relaxed);
+        if (i < from.end) call_(context_, i);
+      }
+    }
+  }
+
+  AXFOLD_PER_ISA void serve(index_t thread) const {
+    for (std::uint64_t gate = 0;;) {
+      const std::uint64_t last_loop = gate / one_loop;
+      work_bell_.wait([&] {
+        gate = gate_;
+        return gate / one_loop != last_loop || (gate & stopping) != 0;
+      });
+      if ((gate & stopping) != 0) return;
+      while ((gate & open) != 0 && !gate_.compare_exchange_weak(gate, gate + 1)) {
+      }
+      if ((gate & open) == 0) continue;
+      take_tasks(thread);
+      if ((--gate_ & (open | workers_inside)) == 0) done_bell_.ring();
+    }
+  }
+
+  static constexpr index_t max_threads = 1 << 16;  // More is a mistake, such as an unsigned -1.
+
+  index_t size_;
+  std::unique_ptr<seat[]> seats_;
+  alignas(cache_line) mutable std::atomic<bool> taken_ = false;
+  mutable detail::doorbell work_bell_, done_bell_;
+  alignas(cache_line) mutable std::atomic<std::uint64_t> gate_ = 0;
+  mutable void (*call_)(const void*, index_t) = nullptr;
+  mutable const void* context_ = nullptr;
+};
+
+}  // namespace axfold
