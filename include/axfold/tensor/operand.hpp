@@ -1,0 +1,129 @@
+// What may be an operand or an output, and how its storage is reached.
+#pragma once
+
+#include <axfold/tensor/tensor.hpp>
+
+#include <iterator>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class T>
+concept number = element<T> || std::same_as<T, long double>;
+
+template <class T>
+concept contiguous_elements = requires(T& range) {
+  { std::begin(range) } -> std::contiguous_iterator;
+  std::size(range);
+  requires element<std::remove_pointer_t<decltype(std::data(range))>>;
+};
+
+template <class T>
+struct standard_operand {};
+
+template <element T>
+struct standard_operand<T> {
+  static constexpr bool owns_storage = true;
+  static constexpr bool has_own_functions = true;
+
+  template <class Self>
+  static auto view_of(Self& value) {
+    return view<Self, 0>(&value);
+  }
+};
+
+template <contiguous_elements T>
+struct standard_operand<T> {
+  static constexpr bool owns_storage = !std::ranges::enable_borrowed_range<T>;
+
+  template <class Self>
+  static auto view_of(Self& range) {
+    return view<std::remove_pointer_t<decltype(std::data(range))>, 1>(std::data(range), {std::size(range)});
+  }
+};
+
+// interop/ specialises this for a type without const or reference. A specialisation has either
+//   view_of(x), and owns_storage, which tells whether that view dies with x; or
+//   evaluate(x), which returns an operand that has storage.
+// It may add make_result<T, Rank>(extents), which makes what an eager call returns at rank 1 and above, and
+// has_own_functions, where `abs(x)` and the like already have a meaning.
+template <class T>
+struct operand_traits : standard_operand<T> {};
+
+template <class T, int Rank>
+struct operand_traits<view<T, Rank>> {
+  static constexpr bool owns_storage = false;
+  static constexpr bool is_native = true;
+
+  static const view<T, Rank>& view_of(const view<T, Rank>& x) { return x; }
+};
+
+template <class T, int Rank>
+struct operand_traits<tensor<T, Rank>> {
+  static constexpr bool owns_storage = true;
+  static constexpr bool is_native = true;
+
+  static view<T, Rank> view_of(tensor<T, Rank>& x) { return x; }
+  static view<const T, Rank> view_of(const tensor<T, Rank>& x) { return x; }
+};
+
+template <class X>
+using traits_of = operand_traits<std::remove_cvref_t<X>>;
+
+template <class X>
+concept stored = requires(std::remove_reference_t<X>& x) { traits_of<X>::view_of(x); };
+
+template <class X>
+concept evaluated_first = requires(std::remove_reference_t<X>& x) { traits_of<X>::evaluate(x); };
+
+// A view, a tensor or an expression of this library.
+template <class X>
+concept native = traits_of<X>::is_native;
+
+// X is what a forwarding reference deduces.
+template <class X>
+concept dying_owner = stored<X> && !std::is_lvalue_reference_v<X> && traits_of<X>::owns_storage;
+
+template <stored X>
+using view_t = std::remove_cvref_t<decltype(traits_of<X>::view_of(std::declval<std::remove_reference_t<X>&>()))>;
+
+// Storage for a result, of the family of the operand X. Its elements are not set.
+template <class X, class T, int Rank>
+auto make_result(const dims<Rank>& extents) {
+  if constexpr (Rank > 0 && requires { traits_of<X>::template make_result<T, Rank>(extents); }) {
+    return traits_of<X>::template make_result<T, Rank>(extents);
+  } else {
+    return tensor<T, Rank>(unfilled{}, extents);
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
+
+namespace axfold::inline AXFOLD_ISA {
+
+// A view, a tensor, an expression, a contiguous range, a number or, with its header, an Eigen or mdspan object.
+template <class X>
+concept operand =
+    detail::stored<X> || detail::native<X> || detail::evaluated_first<X> || detail::number<std::remove_cvref_t<X>>;
+
+// An operand whose elements can be written.
+template <class X>
+concept output = detail::stored<X> && !std::is_const_v<typename detail::view_t<X>::element_type>;
+
+template <operand X>
+auto as_view(X&& x) {
+  static_assert(detail::stored<X>, "axfold: an expression has no storage to view; eval it first");
+  static_assert(!detail::dying_owner<X>, "axfold: a view of a temporary would dangle; give the temporary a name");
+  return detail::traits_of<X>::view_of(x);
+}
+
+}  // namespace axfold::inline AXFOLD_ISA
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class X>
+auto as_output(X&& x) {
+  static_assert(output<X>, "axfold: an output needs writable storage: not const, and not an expression");
+  return as_view(std::forward<X>(x));
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
