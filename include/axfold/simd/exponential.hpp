@@ -1,0 +1,164 @@
+// exp, log and pow. Every rounding is spelled out, so that a result depends neither on the width nor on the optimiser.
+// With Fused = false it does not depend on the instruction set either.
+#pragma once
+
+#include <axfold/simd/math.hpp>
+
+#include <numbers>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+inline constexpr bool has_fma = AXFOLD_HAS(__FMA__) * XSIMD_WITH_AVX2 + XSIMD_WITH_NEON64 > 0;
+
+// a * b + c
+template <bool Fused, class T, int N>
+AXFOLD_INLINE pack<T, N> multiply_add(const pack<T, N>& a, const std::type_identity_t<pack<T, N>>& b,
+                                      const std::type_identity_t<pack<T, N>>& c) {
+  if constexpr (!Fused) {
+    return a * b + c;
+  } else if constexpr (pack<T, N>::split) {
+    return {from_storage{}, {multiply_add<true>(a.v.lo, b.v.lo, c.v.lo), multiply_add<true>(a.v.hi, b.v.hi, c.v.hi)}};
+  } else if constexpr (N == 1) {
+    return std::fma(a.v, b.v, c.v);
+  } else {
+    return {from_storage{}, xsimd::fma(a.v, b.v, c.v)};
+  }
+}
+
+// The coefficients start with the constant term.
+template <bool Fused, std::size_t From = 0, class T, int N, std::size_t Terms>
+AXFOLD_INLINE pack<T, N> polynomial(const pack<T, N>& x, const std::array<T, Terms>& coefficients) {
+  if constexpr (From + 1 == Terms)
+    return coefficients[From];
+  else
+    return multiply_add<Fused>(polynomial<Fused, From + 1>(x, coefficients), x, coefficients[From]);
+}
+
+template <std::floating_point T>
+struct floating_format {
+  using bits = unsigned_of_size<sizeof(T)>;
+  static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+  static constexpr int bias = std::numeric_limits<T>::max_exponent - 1;
+  static constexpr T whole = 1 / std::numeric_limits<T>::epsilon();
+  // Adding this rounds a small number to an integer, and leaves that, biased, in the low bits.
+  static constexpr T rounder = T(1.5) * whole + bias;
+  // ln 2 in two parts; the first is short enough to multiply by any exponent exactly.
+  static constexpr T ln2_high = sizeof(T) == 4 ? T(0x1.62e4p-1) : T(0x1.62e42feep-1);
+  static constexpr T ln2_low = sizeof(T) == 4 ? T(0x1.7f7d1cf79abcap-20) : T(0x1.a39ef35793c76p-33);
+
+  static constexpr auto exp_series = [] {
+    std::array<T, sizeof(T) == 4 ? 8 : 14> terms{};
+    double factorial = 1;
+    for (std::size_t i = 0; i < terms.size(); factorial *= static_cast<double>(++i)) terms[i] = T(1 / factorial);
+    return terms;
+  }();
+
+  static constexpr auto atanh_series = [] {
+    std::array<T, sizeof(T) == 4 ? 4 : 10> terms{};
+    for (std::size_t i = 0; i < terms.size(); ++i) terms[i] = T(2) / static_cast<T>(2 * i + 3);
+    return terms;
+  }();
+};
+
+// 2^k, for a normal result.
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> two_to_the(const pack<T, N>& k) {
+  using format = floating_format<T>;
+  return reinterpret<T>(signed_bits(k + format::rounder) << format::fraction_bits);
+}
+
+// x * 2^k for a whole k of at most twice the largest exponent, in two steps so that subnormals and infinity are
+// reached.
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> times_two_to_the(const pack<T, N>& x, const pack<T, N>& k) {
+  using format = floating_format<T>;
+  const auto half = opaque(k * T(0.5) + format::rounder) - format::rounder;
+  return x * two_to_the(half) * two_to_the(k - half);
+}
+
+template <class T, int N>
+struct scientific {
+  pack<T, N> mantissa, exponent;
+};
+
+// x = mantissa * 2^exponent, with |mantissa| in [sqrt(1/2), sqrt(2)). Zero, infinity and NaN are their own mantissa.
+template <class T, int N>
+AXFOLD_INLINE scientific<T, N> split_exponent(const pack<T, N>& x) {
+  using format = floating_format<T>;
+  using bits = typename format::bits;
+  constexpr auto one = std::bit_cast<bits>(T(1));
+  constexpr auto root_half = std::bit_cast<bits>(std::numbers::sqrt2_v<T> / 2);
+  const auto subnormal = abs(x) < std::numeric_limits<T>::min();
+  const auto normal = select(subnormal, x * format::whole, x);
+  const auto biased = (reinterpret<bits>(abs(normal)) + (one - root_half)) >> format::fraction_bits;
+  const auto mantissa = reinterpret<T>(reinterpret<bits>(normal) + one - (biased << format::fraction_bits));
+  const auto exponent = reinterpret<T>(biased | std::bit_cast<bits>(format::whole)) - (format::whole + format::bias);
+  return {select(isfinite(x) & (x != 0), mantissa, x), exponent - keep(subnormal, pack<T, N>(format::fraction_bits))};
+}
+
+// exp(x) = mantissa * 2^exponent, for an x of at most a few thousand.
+template <bool Fused, class T, int N>
+AXFOLD_INLINE scientific<T, N> exp_parts(const pack<T, N>& x) {
+  using format = floating_format<T>;
+  const auto k = opaque(multiply_add<Fused>(x, std::numbers::log2e_v<T>, format::rounder)) - format::rounder;
+  const auto rest = multiply_add<Fused>(k, -format::ln2_low, multiply_add<Fused>(k, -format::ln2_high, x));
+  return {polynomial<Fused>(rest, format::exp_series), k};
+}
+
+template <bool Fused = has_fma, std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> exp(const pack<T, N>& x) {
+  if constexpr (pack<T, N>::split) {
+    return {from_storage{}, {exp<Fused>(x.v.lo), exp<Fused>(x.v.hi)}};
+  } else {
+    constexpr T limit = sizeof(T) == 4 ? 105 : 746;  // past this the result is 0 or infinity
+    const auto [mantissa, k] =
+        exp_parts<Fused>(fast_math ? maximum(minimum(x, limit), -limit) : raw_max(raw_min(x, limit), -limit));
+    return times_two_to_the(mantissa, k);
+  }
+}
+
+// A shorter exp for x <= 0 or NaN, as after taking out a maximum. Results below the normal range become 0.
+template <std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> exp_up_to_zero(const pack<T, N>& x) {
+  if constexpr (pack<T, N>::split) {
+    return {from_storage{}, {exp_up_to_zero(x.v.lo), exp_up_to_zero(x.v.hi)}};
+  } else {
+    constexpr T lowest = -floating_format<T>::bias * std::numbers::ln2_v<T>;  // where the exponent's bits are all 0
+    const auto [mantissa, k] = exp_parts<has_fma>(fast_math ? maximum(x, lowest) : raw_max(x, lowest));
+    return mantissa * two_to_the(k);
+  }
+}
+
+template <bool Fused = has_fma, std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> log(const pack<T, N>& x) {
+  using format = floating_format<T>;
+  if constexpr (pack<T, N>::split) {
+    return {from_storage{}, {log<Fused>(x.v.lo), log<Fused>(x.v.hi)}};
+  } else {
+    // log(1 + f) = 2 atanh(s) with s = f / (2 + f), arranged so that f itself is the leading term.
+    const auto [mantissa, k] = split_exponent(x);
+    const auto f = mantissa - 1;
+    const auto s = f / (f + 2);
+    const auto tail = square(s) * polynomial<Fused>(square(s), format::atanh_series);
+    const auto small = multiply_add<Fused>(s, tail - f, k * format::ln2_low) + f;
+    const auto special = select(x == 0, pack<T, N>(-infinity<T>), select(x < 0, pack<T, N>(not_a_number<T>), x));
+    return select(isfinite(x) & (x > 0), multiply_add<Fused>(k, format::ln2_high, small), special);
+  }
+}
+
+template <std::floating_point T, int N>
+pack<T, N> pow(const pack<T, N>& x, const std::type_identity_t<pack<T, N>>& y) {
+  const auto library = [&] { return each_lane<T>([](T base, T power) { return std::pow(base, power); }, x, y); };
+  if constexpr (std::same_as<T, double>) {
+    return library();  // exp(y log x) would need a wider type to keep all the digits
+  } else {
+    const auto whole_power = floor(y) == y;
+    const auto ordinary = isfinite(x) & isfinite(y) & ((x > 0) | (whole_power & (x < 0)) | ((x == 0) & (y > 0)));
+    const auto size = resize<float>(exp(resize<double>(y) * log(resize<double>(abs(x)))));
+    const auto negative = (signed_bits(x) < 0) & whole_power & (floor(y * 0.5F) * 2 != y);
+    const auto result = select(negative, -size, size);
+    return every_lane(ordinary) ? result : select(ordinary, result, library());
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,126 @@
+// Exact functions of real lanes: each has one right answer, which every instruction set gives.
+#pragma once
+
+#include <axfold/simd/memory.hpp>
+
+#include <cmath>
+#include <limits>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class T>
+inline constexpr T infinity = std::numeric_limits<T>::infinity();
+
+template <class T>
+inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+
+// The bits of +infinity, above which every magnitude is a NaN.
+template <class T>
+inline constexpr auto infinity_bits = std::bit_cast<signed_of_size<sizeof(T)>>(infinity<T>);
+template <>
+inline constexpr std::int16_t infinity_bits<float16> = 0x7c00;
+template <>
+inline constexpr std::int16_t infinity_bits<bfloat16> = 0x7f80;
+
+template <half_float T, int N>
+AXFOLD_INLINE pack<std::int16_t, N> signed_bits(const pack<T, N>& x) {
+  return signed_bits(x.bits);
+}
+
+// Integers that are ordered as the magnitudes are, with the NaNs on top.
+template <class T, int N>
+AXFOLD_INLINE auto magnitude_bits(const pack<T, N>& x) {
+  return signed_bits(x) & std::numeric_limits<signed_of_size<sizeof(T)>>::max();
+}
+
+template <class T, int N>
+AXFOLD_INLINE auto isnan(const pack<T, N>& x) {
+  if constexpr (complex_number<T>)
+    return isnan(x.re) | isnan(x.im);
+  else if constexpr (integer<T>)
+    return as_mask(signed_bits(pack<T, N>(0)));
+  else if constexpr (half_float<T> || fast_math)
+    return magnitude_bits(x) > infinity_bits<T>;
+  else
+    return x != x;
+}
+
+#define AXFOLD_FLOATING_LANEWISE(name, on_scalar, on_register) \
+  template <std::floating_point T, int N>                      \
+  AXFOLD_INLINE pack<T, N> name(const pack<T, N>& x) {         \
+    if constexpr (pack<T, N>::split)                           \
+      return {from_storage{}, {name(x.v.lo), name(x.v.hi)}};   \
+    else if constexpr (N == 1)                                 \
+      return on_scalar(x.v);                                   \
+    else                                                       \
+      return {from_storage{}, on_register(x.v)};               \
+  }
+
+AXFOLD_FLOATING_LANEWISE(abs, std::abs, xsimd::abs)
+AXFOLD_FLOATING_LANEWISE(sqrt, std::sqrt, xsimd::sqrt)
+#if XSIMD_WITH_SSE4_1
+AXFOLD_FLOATING_LANEWISE(floor, std::floor, xsimd::floor)
+AXFOLD_FLOATING_LANEWISE(round, std::nearbyint, xsimd::nearbyint)
+#else
+// xsimd's stand-ins lose the sign of a zero. Adding 2^digits leaves no room for a fraction, and so rounds to even.
+template <std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> round(const pack<T, N>& x) {
+  const pack<T, N> whole = 1 / std::numeric_limits<T>::epsilon();
+  const auto rounded = select(abs(x) < whole, opaque(abs(x) + whole) - whole, abs(x));
+  return reinterpret<T>(signed_bits(rounded) | (signed_bits(x) ^ magnitude_bits(x)));
+}
+
+template <std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> floor(const pack<T, N>& x) {
+  const auto nearest = round(x);
+  return select(nearest > x, nearest - 1, nearest);
+}
+#endif
+#undef AXFOLD_FLOATING_LANEWISE
+
+// The lowest signed value stays as it is, and is right when read as unsigned.
+template <integer T, int N>
+AXFOLD_INLINE pack<T, N> abs(const pack<T, N>& x) {
+  if constexpr (std::is_unsigned_v<T>)
+    return x;
+  else
+    return raw_max(x, -x);
+}
+
+template <class T, int N>
+AXFOLD_INLINE auto isfinite(const pack<T, N>& x) {
+  if constexpr (complex_number<T>)
+    return isfinite(x.re) & isfinite(x.im);
+  else if constexpr (fast_math)
+    return magnitude_bits(x) < infinity_bits<T>;
+  else
+    return abs(x) < infinity<T>;
+}
+
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> square(const pack<T, N>& x) {
+  return x * x;
+}
+
+// NaN if either is NaN, and -0 below +0.
+template <lane_number T, int N>
+AXFOLD_INLINE pack<T, N> minimum(const pack<T, N>& a, const std::type_identity_t<pack<T, N>>& b) {
+  if constexpr (integer<T>) {
+    return raw_min(a, b);
+  } else if constexpr (fast_math) {
+    return select(isnan(a), a, select(isnan(b), b, raw_min(a, b)));
+  } else {
+    // The two orders differ only for a NaN or for zeros, and either way the one to keep has the bits that survive.
+    return reinterpret<T>(signed_bits(raw_min(a, b)) | signed_bits(raw_min(b, a)));
+  }
+}
+
+template <lane_number T, int N>
+AXFOLD_INLINE pack<T, N> maximum(const pack<T, N>& a, const std::type_identity_t<pack<T, N>>& b) {
+  if constexpr (integer<T>)
+    return raw_max(a, b);
+  else
+    return -minimum(-a, -b);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,139 @@
+// Lanes to and from memory, at any alignment.
+#pragma once
+
+#include <axfold/simd/select.hpp>
+
+#include <array>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class T>
+AXFOLD_INLINE const std::byte* bytes_of(const T* address) {
+  return reinterpret_cast<const std::byte*>(address);
+}
+
+template <class T>
+AXFOLD_INLINE std::byte* bytes_of(T* address) {
+  return reinterpret_cast<std::byte*>(address);
+}
+
+// Lanes First, First + 2, ... of a and then of b.
+template <int First, class T, int N>
+AXFOLD_INLINE pack<T, N> every_other(const pack<T, N>& a, const pack<T, N>& b) {
+  if constexpr (N == 1) {
+    return First == 0 ? a : b;
+  } else if constexpr (pack<T, N>::split) {
+    return {from_storage{}, {every_other<First>(a.v.lo, a.v.hi), every_other<First>(b.v.lo, b.v.hi)}};
+  } else {
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return from_vector<T, N>(__builtin_shufflevector(to_vector(a), to_vector(b), (2 * I + First)...));
+    }(std::make_integer_sequence<int, N>{});
+  }
+}
+
+template <class T, int N>
+AXFOLD_INLINE lanes_t<T, N> load(const std::byte* from) {
+  if constexpr (std::same_as<T, bool>) {
+    return load<std::int8_t, N>(from) > 0;
+  } else if constexpr (half_float<T>) {
+    return {load<std::uint16_t, N>(from)};
+  } else if constexpr (complex_number<T>) {
+    const auto a = load<real_t<T>, N>(from);
+    const auto b = load<real_t<T>, N>(from + sizeof(a));
+    return {every_other<0>(a, b), every_other<1>(a, b)};
+  } else if constexpr (pack<T, N>::split) {
+    return {from_storage{}, {load<T, N / 2>(from), load<T, N / 2>(from + sizeof(T) * N / 2)}};
+  } else if constexpr (N == 1) {
+    T value;
+    std::memcpy(&value, from, sizeof(T));
+    return value;
+  } else {
+    return {from_storage{}, decltype(pack<T, N>::v)::load_unaligned(reinterpret_cast<const T*>(from))};
+  }
+}
+
+template <class T, int N>
+AXFOLD_INLINE void store(std::byte* to, const pack<T, N>& x) {
+  if constexpr (half_float<T>) {
+    store(to, x.bits);
+  } else if constexpr (complex_number<T>) {
+    constexpr std::size_t part = sizeof(real_t<T>);
+    for (std::size_t i = 0; i < std::size_t{N}; ++i) {
+      std::memcpy(to + 2 * i * part, bytes_of(&x.re) + i * part, part);
+      std::memcpy(to + (2 * i + 1) * part, bytes_of(&x.im) + i * part, part);
+    }
+  } else if constexpr (pack<T, N>::split) {
+    store(to, x.v.lo);
+    store(to + sizeof(x.v.lo), x.v.hi);
+  } else if constexpr (N == 1) {
+    std::memcpy(to, &x.v, sizeof(T));
+  } else {
+    x.v.store_unaligned(reinterpret_cast<T*>(to));
+  }
+}
+
+template <std::size_t Bytes, int N>
+AXFOLD_INLINE void store(std::byte* to, const mask<Bytes, N>& m) {
+  store(to, signed_bits(resize<1>(m)) & 1);
+}
+
+// N copies of a value of any element type.
+template <int N, class T>
+AXFOLD_INLINE lanes_t<T, N> splat(const T& value) {
+  if constexpr (std::same_as<T, bool>)
+    return as_mask(pack<std::int8_t, N>(value ? -1 : 0));
+  else if constexpr (half_float<T>)
+    return {std::bit_cast<std::uint16_t>(value)};
+  else if constexpr (complex_number<T>)
+    return {value.real(), value.imag()};
+  else
+    return value;
+}
+
+// A value for each slice of a block, at the width of its loads: one row's value in every lane, or the columns' own.
+template <int N, class T, int Slices>
+AXFOLD_INLINE pack<T, N> spread(const pack<T, Slices>& x) {
+  if constexpr (N == Slices)
+    return x;
+  else if constexpr (complex_number<T>)
+    return {x.re.v, x.im.v};
+  else
+    return x.v;
+}
+
+template <class Lanes>
+AXFOLD_INLINE auto to_array(const Lanes& x) {
+  std::array<value_t<Lanes>, std::size_t{Lanes::width}> values;
+  store(bytes_of(values.data()), x);
+  return values;
+}
+
+// f on the lanes one at a time, for what has no vector form.
+template <class Result, class F, class First, class... Rest>
+auto each_lane(const F& f, const First& first, const Rest&... rest) {
+  std::array<Result, std::size_t{First::width}> results;
+  [&](const auto&... arrays) {
+    for (std::size_t i = 0; i < results.size(); ++i) results[i] = f(arrays[i]...);
+  }(to_array(first), to_array(rest)...);
+  return load<Result, First::width>(bytes_of(results.data()));
+}
+
+// The last `count` lanes.
+template <std::size_t Bytes, int N>
+AXFOLD_INLINE mask<Bytes, N> last_lanes(index_t count) {
+  using flag = signed_of_size<Bytes>;
+  alignas(64) static constexpr auto table = [] {
+    std::array<flag, 2 * std::size_t{N}> flags{};
+    for (std::size_t i = N; i < flags.size(); ++i) flags[i] = -1;
+    return flags;
+  }();
+  return as_mask(load<flag, N>(bytes_of(table.data() + count)));
+}
+
+// A hint only: the address may lie outside any object.
+AXFOLD_INLINE void prefetch(const std::byte* address, index_t ahead) {
+  __builtin_prefetch(
+      std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(address) + static_cast<std::uintptr_t>(ahead)));
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,251 @@
+// Packs and masks of a fixed logical width. One that is wider than a register is two halves and one of width 1 is a
+// scalar, so the same source gives the same bits on every instruction set.
+#pragma once
+
+#include <axfold/core/element.hpp>
+
+#include <xsimd/xsimd.hpp>
+
+#include <bit>
+#include <cstring>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+inline constexpr std::size_t register_bytes = XSIMD_WITH_AVX512BW ? 64 : XSIMD_WITH_AVX2 ? 32 : 16;
+
+template <class T>
+concept lane_number = integer<T> || std::floating_point<T>;
+
+template <std::size_t Bytes, int N>
+inline constexpr bool spans_registers = Bytes * std::size_t{N} > register_bytes;
+
+template <class Half>
+struct halves {
+  Half lo, hi;
+};
+
+template <class T, int N>
+struct pack;
+
+template <std::size_t Bytes, int N>
+struct mask;
+
+template <class T, int N>
+struct registers {
+  using numbers = xsimd::make_sized_batch_t<T, std::size_t{N}>;
+  using flags = typename numbers::batch_bool_type;
+};
+
+template <class T>
+struct registers<T, 1> {
+  using numbers = T;
+  using flags = bool;
+};
+
+template <class T, int N>
+  requires spans_registers<sizeof(T), N>
+struct registers<T, N> {
+  using numbers = halves<pack<T, N / 2>>;
+  using flags = halves<mask<sizeof(T), N / 2>>;
+};
+
+// Marks the constructors that take the storage itself.
+struct from_storage {};
+
+// Defines `Result name(a, b)` for each of the three kinds of storage.
+#define AXFOLD_LANEWISE(Result, name, Operand, on_scalars, on_registers)     \
+  AXFOLD_INLINE friend Result name(const Operand& a, const Operand& b) {     \
+    if constexpr (split)                                                     \
+      return {from_storage{}, {name(a.v.lo, b.v.lo), name(a.v.hi, b.v.hi)}}; \
+    else if constexpr (N == 1)                                               \
+      return {from_storage{}, static_cast<decltype(Result::v)>(on_scalars)}; \
+    else                                                                     \
+      return {from_storage{}, on_registers};                                 \
+  }
+
+// N truth values, for lanes of `Bytes` bytes.
+template <std::size_t Bytes, int N>
+struct mask {
+  using value_type = bool;
+  static constexpr int width = N;
+  static constexpr bool split = spans_registers<Bytes, N>;
+
+  typename registers<signed_of_size<Bytes>, N>::flags v;
+
+  mask() = default;
+  AXFOLD_INLINE mask(from_storage /*tag*/, const decltype(v)& storage) : v(storage) {}
+
+  AXFOLD_LANEWISE(mask, operator&, mask, a.v&& b.v, a.v& b.v)
+  AXFOLD_LANEWISE(mask, operator|, mask, a.v || b.v, a.v | b.v)
+
+  AXFOLD_INLINE friend mask operator!(const mask& a) {
+    if constexpr (split)
+      return {from_storage{}, {!a.v.lo, !a.v.hi}};
+    else
+      return {from_storage{}, !a.v};
+  }
+};
+
+// Hides a value from the optimiser, which then cannot fuse or cancel the operations on either side of it.
+template <class Register>
+AXFOLD_INLINE Register opaque(Register value) {
+#if defined(__aarch64__)
+#define AXFOLD_VECTOR_REGISTER "+w"
+#else
+#define AXFOLD_VECTOR_REGISTER "+v"
+#endif
+  if constexpr (std::floating_point<Register>)
+    asm("" : AXFOLD_VECTOR_REGISTER(value));
+  else
+    asm("" : AXFOLD_VECTOR_REGISTER(value.data));
+#undef AXFOLD_VECTOR_REGISTER
+  return value;
+}
+
+// N numbers. Integer arithmetic wraps, and a product is rounded before anything is added to it.
+template <class T, int N>
+struct pack {
+  using value_type = T;
+  using mask_type = mask<sizeof(T), N>;
+  static constexpr int width = N;
+  static constexpr bool split = spans_registers<sizeof(T), N>;
+
+  typename registers<T, N>::numbers v;
+
+  pack() = default;
+  AXFOLD_INLINE pack(from_storage /*tag*/, const decltype(v)& storage) : v(storage) {}
+
+  template <lane_number U>
+  AXFOLD_INLINE pack(U value) {
+    if constexpr (split)
+      v.lo = v.hi = value;
+    else
+      v = decltype(v)(static_cast<T>(value));
+  }
+
+  AXFOLD_LANEWISE(pack, operator+, pack, wrapping(a.v) + wrapping(b.v), a.v + b.v)
+  AXFOLD_LANEWISE(pack, operator-, pack, wrapping(a.v) - wrapping(b.v), a.v - b.v)
+  AXFOLD_LANEWISE(pack, operator*, pack, rounded(wrapping(a.v) * wrapping(b.v)), rounded(a.v* b.v))
+  AXFOLD_LANEWISE(pack, operator/, pack, a.v / b.v, a.v / b.v)
+  AXFOLD_LANEWISE(pack, operator&, pack, a.v& b.v, a.v& b.v)
+  AXFOLD_LANEWISE(pack, operator|, pack, a.v | b.v, a.v | b.v)
+  AXFOLD_LANEWISE(pack, operator^, pack, a.v ^ b.v, a.v ^ b.v)
+  AXFOLD_LANEWISE(mask_type, operator==, pack, a.v == b.v, as_flags(a.v == b.v))
+  AXFOLD_LANEWISE(mask_type, operator!=, pack, a.v != b.v, as_flags(a.v != b.v))
+  AXFOLD_LANEWISE(mask_type, operator<, pack, a.v < b.v, as_flags(a.v < b.v))
+  AXFOLD_LANEWISE(mask_type, operator<=, pack, a.v <= b.v, as_flags(a.v <= b.v))
+
+  // One instruction each. A NaN in `a` is kept; one in `b`, and the sign of a zero, depend on the instruction set.
+  AXFOLD_LANEWISE(pack, raw_min, pack, b.v < a.v ? b.v : a.v, xsimd::min(a.v, b.v))
+  AXFOLD_LANEWISE(pack, raw_max, pack, a.v < b.v ? b.v : a.v, xsimd::max(a.v, b.v))
+
+  AXFOLD_INLINE friend mask_type operator>(const pack& a, const pack& b) { return b < a; }
+  AXFOLD_INLINE friend mask_type operator>=(const pack& a, const pack& b) { return b <= a; }
+
+  AXFOLD_INLINE friend pack operator-(const pack& a) {
+    if constexpr (integer<T>)
+      return pack(0) - a;
+    else if constexpr (split)
+      return {from_storage{}, {-a.v.lo, -a.v.hi}};
+    else
+      return {from_storage{}, -a.v};
+  }
+
+  AXFOLD_INLINE friend pack operator<<(const pack& a, int bits) {
+    if constexpr (split)
+      return {from_storage{}, {a.v.lo << bits, a.v.hi << bits}};
+    else if constexpr (N == 1)
+      return wrapping(a.v) << bits;
+    else
+      return {from_storage{}, a.v << bits};
+  }
+
+  AXFOLD_INLINE friend pack operator>>(const pack& a, int bits) {
+    if constexpr (split)
+      return {from_storage{}, {a.v.lo >> bits, a.v.hi >> bits}};
+    else if constexpr (N == 1)
+      return a.v >> bits;
+    else
+      return {from_storage{}, a.v >> bits};
+  }
+
+ private:
+  AXFOLD_INLINE static auto wrapping(T value) {
+    if constexpr (integer<T>)
+      return static_cast<std::uint64_t>(value);
+    else
+      return value;
+  }
+
+  template <class Register>
+  AXFOLD_INLINE static Register rounded(const Register& product) {
+    constexpr bool can_fuse = AXFOLD_HAS(__FMA__) + AXFOLD_HAS(__FMA4__) + AXFOLD_HAS(__AVX512F__) + XSIMD_WITH_NEON64;
+    if constexpr (std::floating_point<T> && can_fuse)
+      return opaque(product);
+    else
+      return product;
+  }
+
+  template <class Flags>
+  AXFOLD_INLINE static auto as_flags(const Flags& flags) {
+    return xsimd::batch_bool_cast<signed_of_size<sizeof(T)>>(flags);
+  }
+};
+
+#undef AXFOLD_LANEWISE
+
+// 16-bit floats are only loaded, stored and converted.
+template <half_float T, int N>
+struct pack<T, N> {
+  using value_type = T;
+  static constexpr int width = N;
+
+  pack<std::uint16_t, N> bits;
+};
+
+template <class T, int N>
+struct pack<std::complex<T>, N> {
+  using value_type = std::complex<T>;
+  static constexpr int width = N;
+
+  pack<T, N> re, im;
+};
+
+// N values of any element type, as they come from memory.
+template <class T, int N>
+using lanes_t = std::conditional_t<std::same_as<T, bool>, mask<1, N>, pack<T, N>>;
+
+template <class Lanes>
+using value_t = typename std::remove_cvref_t<Lanes>::value_type;
+
+template <class Lanes>
+inline constexpr int width_of = std::remove_cvref_t<Lanes>::width;
+
+// The same bits as lanes of U.
+template <lane_number U, lane_number T, int N>
+  requires(sizeof(U) == sizeof(T))
+AXFOLD_INLINE pack<U, N> reinterpret(const pack<T, N>& x) {
+  if constexpr (std::same_as<U, T>)
+    return x;
+  else if constexpr (pack<T, N>::split)
+    return {from_storage{}, {reinterpret<U>(x.v.lo), reinterpret<U>(x.v.hi)}};
+  else if constexpr (N == 1)
+    return std::bit_cast<U>(x.v);
+  else
+    return {from_storage{}, xsimd::bitwise_cast<U>(x.v)};
+}
+
+template <lane_number T, int N>
+AXFOLD_INLINE auto signed_bits(const pack<T, N>& x) {
+  return reinterpret<signed_of_size<sizeof(T)>>(x);
+}
+
+template <std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> opaque(const pack<T, N>& x) {
+  if constexpr (pack<T, N>::split)
+    return {from_storage{}, {opaque(x.v.lo), opaque(x.v.hi)}};
+  else
+    return {from_storage{}, opaque(x.v)};
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

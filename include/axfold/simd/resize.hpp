@@ -1,0 +1,118 @@
+// Lanes to lanes of another size, by the rules of static_cast, and masks to masks of another size.
+#pragma once
+
+#include <axfold/simd/pack.hpp>
+
+#include <utility>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The compiler's own vectors do what xsimd has no call for: conversions between register sizes, and free shuffles.
+template <class T, int N>
+struct native_vector {
+  using type [[gnu::vector_size(sizeof(T) * std::size_t{N})]] = T;
+};
+
+template <class T, int N>
+using vector_t = typename native_vector<T, N>::type;
+
+template <class T, int N>
+AXFOLD_INLINE vector_t<T, N> to_vector(const pack<T, N>& x) {
+  return reinterpret_cast<vector_t<T, N>>(x.v.data);
+}
+
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> from_vector(const vector_t<T, N>& x) {
+  return {from_storage{}, reinterpret_cast<decltype(pack<T, N>::v.data)>(x)};
+}
+
+// One register to lanes of twice the size. g++ emits the single instruction only where it fills two whole registers,
+// so a short source is padded first.
+template <class U, class T, int N, int... I>
+AXFOLD_INLINE pack<U, N> widen_register(const pack<T, N>& x, std::integer_sequence<int, I...> /*lanes*/) {
+  const auto source = to_vector(x);
+  if constexpr (pack<U, N>::split) {
+    const auto wide = __builtin_convertvector(source, vector_t<U, N>);
+    return {from_storage{},
+            {from_vector<U, N / 2>(__builtin_shufflevector(wide, wide, I...)),
+             from_vector<U, N / 2>(__builtin_shufflevector(wide, wide, (I + N / 2)...))}};
+  } else {
+    const auto padded = __builtin_shufflevector(source, source, I..., (I + N / 2)..., (I * 0 - 1)..., (I * 0 - 1)...);
+    const auto wide = __builtin_convertvector(padded, vector_t<U, 2 * N>);
+    return from_vector<U, N>(__builtin_shufflevector(wide, wide, I..., (I + N / 2)...));
+  }
+}
+
+// To one register of lanes of half the size.
+template <class U, class T, int N, int... I>
+AXFOLD_INLINE pack<U, N> narrow_to_register(const pack<T, N>& x, std::integer_sequence<int, I...> /*lanes*/) {
+  if constexpr (pack<T, N>::split) {
+    const auto joined = __builtin_shufflevector(to_vector(x.v.lo), to_vector(x.v.hi), I...);
+    return from_vector<U, N>(__builtin_convertvector(joined, vector_t<U, N>));
+  } else {
+    return from_vector<U, N>(__builtin_convertvector(to_vector(x), vector_t<U, N>));
+  }
+}
+
+// Integers wrap. A floating value must be within the range of U.
+template <lane_number U, lane_number T, int N>
+AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x) {
+  // An integer that is wide enough to reach floating lanes in one signed step.
+  constexpr bool via_int32 = (integer<T> && sizeof(T) < 4 && std::floating_point<U>) ||
+                             (std::floating_point<T> && integer<U> && sizeof(U) < 4);
+  if constexpr (std::same_as<U, T>) {
+    return x;
+  } else if constexpr (N == 1) {
+    return x.v;
+  } else if constexpr (pack<T, N>::split && pack<U, N>::split) {
+    return {from_storage{}, {resize<U>(x.v.lo), resize<U>(x.v.hi)}};
+  } else if constexpr (via_int32) {
+    return resize<U>(resize<std::int32_t>(x));
+  } else if constexpr (sizeof(U) == sizeof(T)) {
+    if constexpr (integer<U> && integer<T>)
+      return reinterpret<U>(x);
+    else
+      return from_vector<U, N>(__builtin_convertvector(to_vector(x), vector_t<U, N>));
+  } else if constexpr (sizeof(U) == 2 * sizeof(T)) {
+    return widen_register<U>(x, std::make_integer_sequence<int, N / 2>{});
+  } else if constexpr (2 * sizeof(U) == sizeof(T)) {
+    return narrow_to_register<U>(x, std::make_integer_sequence<int, N>{});
+  } else {
+    constexpr std::size_t step = sizeof(U) > sizeof(T) ? 2 * sizeof(T) : sizeof(T) / 2;
+    return resize<U>(resize<integer_of_size<step, std::is_signed_v<T>>>(x));
+  }
+}
+
+// -1 where the mask is true, else 0.
+template <std::size_t Bytes, int N>
+AXFOLD_INLINE pack<signed_of_size<Bytes>, N> signed_bits(const mask<Bytes, N>& m) {
+  if constexpr (mask<Bytes, N>::split)
+    return {from_storage{}, {signed_bits(m.v.lo), signed_bits(m.v.hi)}};
+  else if constexpr (N == 1)
+    return m.v ? -1 : 0;
+  else
+    return {from_storage{}, xsimd::bitwise_cast(m.v)};
+}
+
+// The reverse, free of cost wherever a mask is a vector.
+template <integer T, int N>
+AXFOLD_INLINE mask<sizeof(T), N> as_mask(const pack<T, N>& bits) {
+  if constexpr (pack<T, N>::split)
+    return {from_storage{}, {as_mask(bits.v.lo), as_mask(bits.v.hi)}};
+  else if constexpr (N == 1 || sizeof(mask<sizeof(T), N>) != sizeof(bits))
+    return bits < 0;
+  else
+    return {from_storage{}, reinterpret_cast<decltype(mask<sizeof(T), N>::v.data)>(bits.v.data)};
+}
+
+template <std::size_t To, std::size_t From, int N>
+AXFOLD_INLINE mask<To, N> resize(const mask<From, N>& m) {
+  if constexpr (To == From)
+    return m;
+  else if constexpr (N == 1)
+    return {from_storage{}, m.v};
+  else
+    return as_mask(resize<signed_of_size<To>>(signed_bits(m)));
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
