@@ -1,0 +1,208 @@
+// min, max and amax, with or without the index of the winner.
+#pragma once
+
+#include <axfold/ops/sum.hpp>
+
+namespace axfold::op::inline AXFOLD_ISA {
+
+struct min {};
+struct max {};
+struct amax {};
+
+}  // namespace axfold::op::inline AXFOLD_ISA
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+enum class seeking : std::uint8_t { least, greatest, largest };
+
+// The fold that finds an extreme. It works on keys, which take the fewest instructions to compare such that a NaN
+// wins and -0 is below +0.
+template <class T, seeking Goal>
+struct extreme {
+  static constexpr bool by_size = Goal == seeking::largest;
+  static constexpr bool least = Goal == seeking::least;
+  using value_type = std::conditional_t<by_size && !half_float<T> && !std::same_as<T, bool>, term_t<size_of, T>, T>;
+
+  template <class Lanes>
+  static auto key(const Lanes& x) {
+    if constexpr (std::integral<T>) {
+      if constexpr (by_size || std::same_as<T, bool>)
+        return size_of{}(x);
+      else
+        return x;
+    } else if constexpr (by_size) {
+      if constexpr (complex_number<T>)
+        return magnitude_bits(abs(x));
+      else
+        return magnitude_bits(x);
+    } else if constexpr (half_float<T>) {
+      return in_order(signed_bits(x) ^ sign_flip) - nan_count();
+    } else {
+      return least ? x : -x;
+    }
+  }
+
+  template <class K, int N>
+  static auto value(const pack<K, N>& key) {
+    if constexpr (std::integral<T>) {
+      return key;
+    } else if constexpr (half_float<T>) {
+      return pack<T, N>{reinterpret<std::uint16_t>(by_size ? key : in_order(key + nan_count()) ^ sign_flip)};
+    } else if constexpr (by_size) {
+      return reinterpret<value_type>(key);
+    } else {
+      return least ? key : -key;
+    }
+  }
+
+  template <class Lanes>
+  auto lift(const Lanes& x, const auto& valid) const {
+    using K = value_t<decltype(key(x))>;
+    using limits = std::numeric_limits<K>;
+    if constexpr (by_size)
+      return keep(valid, key(x));
+    else if constexpr (std::floating_point<K>)
+      return keep(valid, key(x), limits::infinity());
+    else
+      return keep(valid, key(x), least && std::integral<T> ? limits::max() : limits::min());
+  }
+
+  template <class K, int N>
+  pack<K, N> combine(const pack<K, N>& a, const pack<K, N>& b) const {
+    if constexpr (std::floating_point<K> || (least && std::integral<T>))
+      return minimum(a, b);
+    else
+      return maximum(a, b);
+  }
+
+ private:
+  // The bits of a 16-bit float are ordered as integers once those of the negative ones are turned round. Subtracting
+  // the number of negative NaNs then wraps them to the top, beside the positive ones.
+  static constexpr std::int16_t sign_flip = least ? INT16_MIN : 0;
+  static constexpr int nan_count() { return 0x7fff - infinity_bits<T>; }
+  static auto in_order(const auto& bits) { return bits ^ ((bits >> 15) & 0x7fff); }
+};
+
+template <class T, seeking Goal>
+struct extremum {
+  using fold = extreme<T, Goal>;
+  using value_type = typename fold::value_type;
+  using results = type_list<std::conditional_t<fold::by_size && std::same_as<T, bool>, std::uint8_t, value_type>>;
+  static constexpr int width = width_for<T>;
+
+  template <int N>
+  auto identity() const {
+    return fold{}.lift(lanes_t<T, N>{}, no_lanes{});
+  }
+
+  auto combine(const auto& a, const auto& b) const { return fold{}.combine(a, b); }
+  fold scan() const { return {}; }
+  void absorb(auto& best, const auto& key, const auto& /*block*/) const { best = combine(best, key); }
+
+  template <int N>
+  auto finish(const auto& best, const doubles<N>& count) const {
+    if constexpr (fold::by_size || std::integral<T>)
+      return fold::value(best);
+    else
+      return select(count == 0, convert<T>(pack<computed_t<T>, N>(not_a_number<float>)), fold::value(best));
+  }
+};
+
+template <class Key, int N>
+struct winner {
+  Key key;
+  doubles<N> place;  // infinity while there is none
+};
+
+// A block is searched for its winner only if that could beat or tie the best so far, which soon becomes rare.
+template <class T, seeking Goal, bool WithValue>
+struct indexed_extremum {
+  using plain = extremum<T, Goal>;
+  using fold = typename plain::fold;
+  using results = joined_t<std::conditional_t<WithValue, typename plain::results, type_list<>>, type_list<position>>;
+  static constexpr int width = plain::width;
+
+  template <int N>
+  winner<state_t<plain, N>, N> identity() const {
+    return {plain{}.template identity<N>(), infinity<double>};
+  }
+
+  template <class State>
+  State combine(const State& a, const State& b) const {
+    const auto old = comparable(a.key);
+    const auto rival = comparable(b.key);
+    const auto better = (isnan(rival) | beats(rival, old)) & !isnan(old);
+    const auto worse = (isnan(old) | beats(old, rival)) & !isnan(rival);
+    return {fold{}.combine(a.key, b.key), select(better, b.place, select(worse, a.place, raw_min(a.place, b.place)))};
+  }
+
+  fold scan() const { return {}; }
+
+  template <class State>
+  void absorb(State& best, const auto& key, const auto& block) const {
+    const auto top = comparable(key);
+    if (every_lane(beats(comparable(best.key), top) & !isnan(top))) return;
+    best = combine(best, State{key, block.find([&](const auto& x) {
+                                 const auto value = comparable(fold::key(x));
+                                 return is_it(value, spread<width_of<decltype(x)>>(top));
+                               })});
+  }
+
+  auto shifted(auto state, double offset) const {
+    state.place = state.place + offset;
+    return state;
+  }
+
+  auto finish(const auto& best, const auto& count) const {
+    auto index = small_integer(keep(isfinite(best.place), best.place, -1));
+    if constexpr (WithValue)
+      return std::tuple{plain{}.finish(best.key, count), index};
+    else
+      return index;
+  }
+
+ private:
+  // As numbers, under which -0 equals +0.
+  static auto comparable(const auto& key) {
+    const auto value = fold::value(key);
+    return convert<computed_t<value_t<decltype(value)>>>(value);
+  }
+
+  static auto beats(const auto& a, const auto& b) { return Goal == seeking::least ? a < b : a > b; }
+
+  // A block that holds a NaN has it on top.
+  static auto is_it(const auto& value, const auto& top) {
+    if constexpr (std::integral<T>)
+      return value == top;
+    else if constexpr (fast_math)
+      return ((value == top) & !isnan(top)) | isnan(value);
+    else
+      return (value == top) | isnan(value);
+  }
+};
+
+template <class Op, seeking Goal>
+struct extremum_definition : single_op<Op> {
+  static constexpr bool has_index = true;
+  static constexpr bool needs_element = Goal != seeking::largest;
+
+  template <class T, class Policy>
+  static auto bind(const Op& /*op*/) {
+    static_assert(Goal == seeking::largest || !complex_number<T>,
+                  "axfold: complex numbers have no order; use op::amax for the largest magnitude");
+    using index = typename Policy::index;
+    if constexpr (std::same_as<index, no_index_t>)
+      return extremum<T, Goal>{};
+    else
+      return indexed_extremum<T, Goal, std::same_as<index, with_index_t>>{};
+  }
+};
+
+template <>
+struct definition<op::min> : extremum_definition<op::min, seeking::least> {};
+template <>
+struct definition<op::max> : extremum_definition<op::max, seeking::greatest> {};
+template <>
+struct definition<op::amax> : extremum_definition<op::amax, seeking::largest> {};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,73 @@
+// logsumexp: the largest element so far is taken out before exp, so that nothing overflows.
+#pragma once
+
+#include <axfold/ops/extremum.hpp>
+#include <axfold/simd/exponential.hpp>
+
+namespace axfold::op::inline AXFOLD_ISA {
+
+struct logsumexp {};
+
+}  // namespace axfold::op::inline AXFOLD_ISA
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// sum * exp(peak)
+template <class Work, int N>
+struct exponential_sum {
+  pack<Work, N> peak;
+  total_t<Work, N> sum;
+};
+
+template <class T, class Policy>
+struct log_sum_exp {
+  using work = work_t<T, Policy>;
+  using peaks = extreme<T, seeking::greatest>;
+  using results = type_list<fractional_t<T>>;
+  static constexpr int width = width_for<work>;
+
+  template <int N>
+  exponential_sum<work, N> identity() const {
+    return {-infinity<work>, {}};
+  }
+
+  template <int N>
+  exponential_sum<work, N> combine(const exponential_sum<work, N>& a, const exponential_sum<work, N>& b) const {
+    const auto peak = maximum(a.peak, b.peak);
+    // A sum under a peak of -infinity is 0, and one under +infinity or NaN no longer matters.
+    const auto apart = (a.peak != b.peak) & isfinite(a.peak) & isfinite(b.peak);
+    if (!any_lane(apart)) return {peak, a.sum + b.sum};
+    const auto factor = exp(keep(apart, -abs(convert<double>(a.peak) - convert<double>(b.peak))));
+    const auto a_leads = a.peak >= b.peak;
+    return {peak, select(a_leads, a.sum, a.sum * factor) + select(a_leads, b.sum * factor, b.sum)};
+  }
+
+  peaks scan() const { return {}; }
+
+  template <int N>
+  void absorb(exponential_sum<work, N>& state, const auto& key, const auto& block) const {
+    const auto top = keep(block.count > 0, convert<work>(peaks::value(key)), -infinity<work>);
+    const auto peak = maximum(state.peak, top);
+    const auto shift = keep(isfinite(peak), peak);
+    const auto sum = block.fold(adding<carries_error<T, Policy>>(
+        [&](const auto& x) { return exp_up_to_zero(convert<work>(x) - spread<width_of<decltype(x)>>(shift)); }));
+    state = combine(state, {peak, as_total<work>(sum)});
+  }
+
+  auto finish(const auto& state, const auto& /*count*/) const {
+    return convert<double>(state.peak) + keep(isfinite(state.peak), log(collapse(state.sum)));
+  }
+};
+
+template <>
+struct definition<op::logsumexp> : single_op<op::logsumexp> {
+  static constexpr bool adds = true;
+
+  template <class T, class Policy>
+  static log_sum_exp<T, Policy> bind(const op::logsumexp& /*op*/) {
+    static_assert(!complex_number<T>, "axfold: logsumexp takes real elements");
+    return {};
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

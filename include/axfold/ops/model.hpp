@@ -1,0 +1,151 @@
+// The op model. `definition<Op>` binds an op to an element type, which gives a reducer:
+//
+//   width                          lanes that it works in: 1, 16 or 32
+//   results                        a type_list, with `position` for an index
+//   identity<N>()                  the state of N slices with no element: trivially copyable, and all that runs
+//   combine(a, b)                  the state of the elements of both
+//   scan()                         the fold that a kernel makes over each block, in the op's fastest form
+//   absorb(state, scanned, block)  adds the block to the state, and may fold it again while it is in cache
+//   finish(state, count)           the lanes of the result, in any type, or a tuple with those of each result
+//   shifted(state, offset)         only with an index: the state of the same elements, `offset` places later
+//
+// A block holds a few elements of each of `Block::slices` slices:
+//
+//   count                          how many of them take part
+//   fold(f)                        f.lift(x, valid) of each, through f.combine and then f.seal, if there is one
+//   find(predicate)                the position of the first that takes part and matches, or infinity
+#pragma once
+
+#include <axfold/core/error.hpp>
+#include <axfold/core/options.hpp>
+#include <axfold/core/type_list.hpp>
+#include <axfold/simd/complex.hpp>
+#include <axfold/simd/convert.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Counts and positions are doubles: exact up to 2^53, and cheaper than 64-bit integers before AVX-512.
+template <int N>
+using doubles = pack<double, N>;
+
+struct position {};
+
+// A cache line of floats. Narrower lanes take twice as many, to fill a register.
+template <class Lane>
+inline constexpr int width_for = sizeof(Lane) < 4 ? 32 : 16;
+
+template <class Reducer, int N>
+using state_t = decltype(std::declval<const Reducer&>().template identity<N>());
+
+template <class Fold, class Lanes>
+AXFOLD_INLINE auto seal(const Fold& fold, const Lanes& lanes) {
+  if constexpr (requires { fold.seal(lanes); })
+    return fold.seal(lanes);
+  else
+    return lanes;
+}
+
+template <class Reducer, class State>
+AXFOLD_INLINE State shifted(const Reducer& reducer, const State& state, double offset) {
+  if constexpr (requires { reducer.shifted(state, offset); })
+    return reducer.shifted(state, offset);
+  else
+    return state;
+}
+
+template <class Reducer, class State, int N>
+AXFOLD_INLINE auto finish_all(const Reducer& reducer, const State& state, const doubles<N>& count) {
+  if constexpr (Reducer::results::size == 1)
+    return std::tuple{reducer.finish(state, count)};
+  else
+    return reducer.finish(state, count);
+}
+
+// std::pair is not trivially copyable.
+template <class A, class B>
+struct both {
+  A first;
+  B second;
+};
+
+template <class A, class B>
+both(A, B) -> both<A, B>;
+
+// Two folds in one loop.
+template <class A, class B>
+struct both_folds {
+  A first;
+  B second;
+
+  auto lift(const auto& x, const auto& valid) const { return both{first.lift(x, valid), second.lift(x, valid)}; }
+
+  auto combine(const auto& a, const auto& b) const {
+    return both{first.combine(a.first, b.first), second.combine(a.second, b.second)};
+  }
+
+  auto seal(const auto& lanes) const {
+    return both{detail::seal(first, lanes.first), detail::seal(second, lanes.second)};
+  }
+};
+
+template <class A, class B>
+both_folds(A, B) -> both_folds<A, B>;
+
+// The options that change what a reducer computes.
+template <bool Compensated = false, class Index = no_index_t>
+struct policy {
+  static constexpr bool compensated = Compensated;
+  using index = Index;
+};
+
+// Each op's header specialises this, from `single_op`, and adds `bind<T, Policy>(op)`.
+template <class Op>
+struct definition {};
+
+template <class Op>
+struct single_op {
+  using parameters = Op;
+  static constexpr bool is_single = true;
+  static constexpr bool has_index = false;
+  static constexpr bool adds = false;           // `compensated` has a meaning for it
+  static constexpr bool needs_element = false;  // it has no value for an empty slice
+
+  template <class Option>
+  static constexpr bool takes = std::same_as<Option, Op>;
+
+  // The op with the parameters that are among these options.
+  template <class... Options>
+  static Op from(const Options&... options) {
+    if constexpr (has_option<Op, Options...>) {
+      return get_option<Op>(options...);
+    } else {
+      static_assert(std::default_initializable<Op>, "axfold: this op has no defaults; pass one among the options");
+      return Op{};
+    }
+  }
+
+  static status check(const Op& /*op*/) { return {}; }
+
+  template <class Policy>
+  static constexpr std::size_t result_count =
+      definition<Op>::has_index && std::same_as<typename Policy::index, with_index_t> ? 2 : 1;
+
+  // What a call returns, from a tuple in which this op's results start at First.
+  template <class Policy, std::size_t First = 0, class Results>
+  static auto assemble(Results& results) {
+    if constexpr (result_count<Policy> == 1) {
+      return std::move(std::get<First>(results));
+    } else {
+      return indexed<std::tuple_element_t<First, Results>, std::tuple_element_t<First + 1, Results>>{
+          std::move(std::get<First>(results)), std::move(std::get<First + 1>(results))};
+    }
+  }
+};
+
+template <class Op>
+using parameters_t = typename definition<Op>::parameters;
+
+template <class Op, class T, class Policy = policy<>>
+using reducer_t = decltype(definition<Op>::template bind<T, Policy>(std::declval<parameters_t<Op>>()));
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

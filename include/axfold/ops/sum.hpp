@@ -1,0 +1,126 @@
+// sum, mean and norm1: each adds one term for every element.
+#pragma once
+
+#include <axfold/ops/adding.hpp>
+
+namespace axfold::op::inline AXFOLD_ISA {
+
+struct sum {};
+struct mean {};
+using avg = mean;
+struct norm1 {};
+
+}  // namespace axfold::op::inline AXFOLD_ISA
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+struct itself {
+  auto operator()(const auto& x) const { return x; }
+};
+
+// |x|, in a type that holds it.
+struct size_of {
+  template <class Lanes>
+  auto operator()(const Lanes& x) const {
+    using T = value_t<Lanes>;
+    if constexpr (std::same_as<T, bool>)
+      return convert<std::uint8_t>(x);
+    else if constexpr (integer<T>)
+      return reinterpret<std::make_unsigned_t<T>>(abs(x));
+    else
+      return abs(convert<computed_t<T>>(x));
+  }
+};
+
+template <class Term, class T>
+using term_t = value_t<std::invoke_result_t<Term, lanes_t<T, 1>>>;
+
+// Exact modulo 2^64. For a mean, the total is a double.
+template <class T, class Term, class Result>
+struct integer_sum {
+  static constexpr std::size_t term_size = sizeof(term_t<Term, T>);
+  using lane = std::conditional_t<(term_size < 4), signed_of_size<2 * term_size>, Result>;
+  using results = type_list<Result>;
+  static constexpr int width = width_for<lane>;
+
+  template <int N>
+  pack<Result, N> identity() const {
+    return 0;
+  }
+
+  auto combine(const auto& a, const auto& b) const { return a + b; }
+
+  auto scan() const {
+    return adding([](const auto& x) { return promote<lane>(Term{}(x)); });
+  }
+
+  void absorb(auto& total, const auto& sum, const auto& /*block*/) const { total = total + resize<Result>(sum); }
+  auto finish(const auto& total, const auto& /*count*/) const { return total; }
+};
+
+template <class T, class Term, class Policy>
+struct floating_sum {
+  using work = work_t<term_t<Term, T>, Policy>;
+  using results = type_list<fractional_t<term_t<Term, T>>>;
+  static constexpr int width = width_for<work>;
+
+  struct in_work {
+    auto operator()(const auto& x) const { return Term{}(convert<complex_like_t<real_t<work>, T>>(x)); }
+  };
+
+  template <int N>
+  total_t<work, N> identity() const {
+    return {};
+  }
+
+  auto combine(const auto& a, const auto& b) const { return a + b; }
+  auto scan() const { return adding<carries_error<T, Policy>>(in_work{}); }
+
+  void absorb(auto& total, const auto& sum, const auto& block) const {
+    if constexpr (is_single_precision<work>)
+      total = total + sum_in_range(sum, block, in_work{});
+    else
+      total = total + sum;
+  }
+
+  auto finish(const auto& total, const auto& /*count*/) const { return collapse(total); }
+};
+
+template <class Sum>
+struct averaged : Sum {
+  auto finish(const auto& total, const auto& count) const { return collapse(total) / count; }
+};
+
+template <class Op, class Term>
+struct sum_definition : single_op<Op> {
+  static constexpr bool adds = true;
+
+  template <class T, class Policy>
+  static auto bind(const Op& /*op*/) {
+    if constexpr (std::integral<T>)
+      return integer_sum<T, Term, summed_t<T>>{};
+    else
+      return floating_sum<T, Term, Policy>{};
+  }
+};
+
+template <>
+struct definition<op::sum> : sum_definition<op::sum, itself> {};
+
+template <>
+struct definition<op::norm1> : sum_definition<op::norm1, size_of> {};
+
+template <>
+struct definition<op::mean> : single_op<op::mean> {
+  static constexpr bool adds = true;
+
+  template <class T, class Policy>
+  static auto bind(const op::mean& /*op*/) {
+    if constexpr (std::integral<T> && sizeof(T) < 4)
+      return averaged<integer_sum<T, itself, double>>{};
+    else
+      return averaged<floating_sum<T, itself, Policy>>{};
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,84 @@
+// What the kernels run: a reducer, and under a mask the count of each slice.
+#pragma once
+
+#include <axfold/ops/model.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Counts down, since a true lane is -1.
+struct count_fold {
+  template <class Lanes, class Valid>
+  auto lift(const Lanes& /*x*/, const Valid& valid) const {
+    using lanes = pack<signed_of_size<(sizeof(value_t<Lanes>) < 4 ? 2 : 4)>, Lanes::width>;
+    return keep(valid, lanes(-1));
+  }
+
+  auto combine(const auto& a, const auto& b) const { return a + b; }
+};
+
+template <class State, int N, bool Counted>
+struct tally {
+  State state;
+};
+
+template <class State, int N>
+struct tally<State, N, true> {
+  State state;
+  doubles<N> count;
+};
+
+// Without a mask all slices have one count, which the plan knows.
+template <class Reducer, bool Counted>
+struct tallying {
+  static constexpr int width = Reducer::width;
+
+  template <int N>
+  using state = tally<state_t<Reducer, N>, N, Counted>;
+
+  Reducer reducer;
+
+  template <int N>
+  state<N> identity() const {
+    if constexpr (Counted)
+      return {reducer.template identity<N>(), 0};
+    else
+      return {reducer.template identity<N>()};
+  }
+
+  template <class Tally>
+  Tally combine(const Tally& a, const Tally& b) const {
+    if constexpr (Counted)
+      return {reducer.combine(a.state, b.state), a.count + b.count};
+    else
+      return {reducer.combine(a.state, b.state)};
+  }
+
+  template <class Tally>
+  Tally shifted(Tally moved, double offset) const {
+    moved.state = detail::shifted(reducer, moved.state, offset);
+    return moved;
+  }
+
+  // The block comes with the count of all its elements.
+  template <class Block>
+  void absorb(state<Block::slices>& into, Block block) const {
+    if constexpr (Block::masked) {
+      const auto [scanned, negated] = block.fold(both_folds{reducer.scan(), count_fold{}});
+      block.count = resize<double>(-negated);
+      reducer.absorb(into.state, scanned, block);
+    } else {
+      reducer.absorb(into.state, block.fold(reducer.scan()), block);
+    }
+    if constexpr (Counted) into.count = into.count + block.count;
+  }
+
+  template <class State, int N>
+  static doubles<N> count_of(const tally<State, N, Counted>& finished, index_t unmasked) {
+    if constexpr (Counted)
+      return finished.count;
+    else
+      return unmasked;
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
