@@ -1,0 +1,117 @@
+// An expression is a formula, a shape and one strided leaf for each input. Every operand becomes one.
+#pragma once
+
+#include <axfold/expr/formula.hpp>
+#include <axfold/tensor/operand.hpp>
+#include <axfold/tensor/strided.hpp>
+
+#include <memory>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Keeps alive the temporaries that leaves point into. It is null, and costs nothing, when there are none.
+using keeper = std::shared_ptr<const void>;
+
+inline keeper keep_both(keeper a, keeper b) {
+  if (!a || !b) return a ? std::move(a) : std::move(b);
+  return std::make_shared<std::array<keeper, 2>>(std::array<keeper, 2>{std::move(a), std::move(b)});
+}
+
+template <class Formula, int Rank>
+struct expression {
+  using value_type = value_t<Formula>;
+  static constexpr int rank = Rank;
+
+  Formula formula;
+  dims<Rank> shape;
+  std::array<strided, Formula::leaves::size> leaves;
+  keeper owned;
+
+  [[nodiscard]] const dims<Rank>& extents() const { return shape; }
+  [[nodiscard]] index_t extent(int axis) const { return shape.at(axis); }
+  [[nodiscard]] index_t size() const { return product(shape); }
+};
+
+template <class Formula, int Rank>
+struct operand_traits<expression<Formula, Rank>> {
+  static constexpr bool is_native = true;
+};
+
+template <class T, int Rank>
+expression<input<canonical_t<T>>, Rank> leaf_expression(const view<T, Rank>& x, keeper owned = {}) {
+  return {{}, x.extents(), {erase(x)}, std::move(owned)};
+}
+
+// Numbers are copied, temporaries that own storage are taken over, and all else is referred to.
+template <operand X>
+auto to_expression(X&& x) {
+  using plain = std::remove_cvref_t<X>;
+  if constexpr (std::same_as<plain, long double>) {
+    return to_expression(static_cast<double>(x));
+  } else if constexpr (number<plain>) {
+    return expression<constant<canonical_t<plain>>, 0>{{std::bit_cast<canonical_t<plain>>(x)}, {}, {}, {}};
+  } else if constexpr (dying_owner<X>) {
+    const auto held = std::make_shared<const plain>(std::forward<X>(x));
+    return leaf_expression(as_view(*held), held);
+  } else if constexpr (stored<X>) {
+    return leaf_expression(traits_of<X>::view_of(x));
+  } else if constexpr (evaluated_first<X>) {
+    return to_expression(traits_of<X>::evaluate(x));
+  } else {
+    return plain(std::forward<X>(x));
+  }
+}
+
+template <class X>
+using expression_t = decltype(to_expression(std::declval<X>()));
+
+template <class X>
+using element_t = value_t<expression_t<X>>;
+
+template <class X>
+inline constexpr int rank_of = expression_t<X>::rank;
+
+// Widens `extents`, which already has the highest rank, to take in another operand's.
+inline status broadcast_with(std::span<index_t> extents, index_span other) {
+  const auto last = extents.last(other.size());
+  for (std::size_t axis = 0; axis < other.size(); ++axis) {
+    if (other[axis] != last[axis] && other[axis] != 1 && last[axis] != 1) {
+      return status::failure(
+          errc::shape_mismatch,
+          "operands of shapes %s and %s do not broadcast: each pair of extents must be equal or hold a 1",
+          list_text(extents).c_str(), list_text(other).c_str());
+    }
+  }
+  for (std::size_t axis = 0; axis < other.size(); ++axis) {
+    if (last[axis] == 1) last[axis] = other[axis];
+  }
+  return check_extents(extents);
+}
+
+// Appends the leaves of an expression of at most that rank, and returns the end.
+template <class Formula, int Rank>
+strided* put_leaves(strided* to, const expression<Formula, Rank>& from, int rank) {
+  for (const strided& leaf : from.leaves) *to++ = with_rank(leaf, Rank, rank);
+  return to;
+}
+
+// function(parts...), whose values are of type T.
+template <class T, class F, class... Formulas, int... Ranks>
+auto make_call(F function, expression<Formulas, Ranks>... parts) {
+  constexpr int rank = std::max({Ranks...});
+  expression<call<T, F, Formulas...>, rank> result{
+      {std::move(function), {parts.formula...}}, dims<rank>::filled(1), {}, {}};
+  (require(broadcast_with(result.shape, parts.shape)), ...);
+  strided* leaf = result.leaves.data();
+  ((leaf = put_leaves(leaf, parts, rank)), ...);
+  ((result.owned = keep_both(std::move(result.owned), std::move(parts.owned))), ...);
+  return result;
+}
+
+template <class T, template <class> class Conversion, class Formula, int Rank>
+auto converted(expression<Formula, Rank> e) {
+  using formula = decltype(converted<T, Conversion>(e.formula));
+  return expression<formula, Rank>{converted<T, Conversion>(e.formula), e.shape, e.leaves, std::move(e.owned)};
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
