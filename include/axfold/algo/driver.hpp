@@ -1,0 +1,207 @@
+// Runs a planned reduction: accumulate, merge, store. It knows no type, and so is compiled once.
+#pragma once
+
+#include <axfold/exec/executor.hpp>
+#include <axfold/plan/schedule.hpp>
+
+#include <memory>
+#include <new>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The kernels of one op on one source. States are passed as the bytes of a tile.
+struct kernel_table {
+  using kernel = void (*)(const void*, const reduction_plan&, const slab&, std::byte*);
+
+  index_t pack_bytes;
+  kernel rows, columns, scalars;
+  void (*unfold)(const void*, const reduction_plan&, const slab&, const std::byte*, std::byte*);
+  void (*reset)(const void*, std::byte*, index_t);
+  void (*merge)(const void*, std::byte*, const std::byte*, index_t);
+};
+
+template <class Accumulation>
+inline constexpr kernel_table kernels_of = [] {
+  using states = typename Accumulation::states;
+  struct cast {
+    static const Accumulation& self(const void* erased) { return *static_cast<const Accumulation*>(erased); }
+    static states* tile(const std::byte* bytes) { return reinterpret_cast<states*>(const_cast<std::byte*>(bytes)); }
+  };
+  kernel_table table{sizeof(states), {}, {}, {}, {}, {}, {}};
+  table.reset = [](const void* a, std::byte* to, index_t packs) { cast::self(a).reset(cast::tile(to), packs); };
+  table.merge = [](const void* a, std::byte* to, const std::byte* from, index_t packs) {
+    cast::self(a).merge(cast::tile(to), cast::tile(from), packs);
+  };
+  table.scalars = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
+    cast::self(a).template by_slice<false>(plan, box, cast::tile(to));
+  };
+  table.columns = table.scalars;
+  if constexpr (Accumulation::width > 1) {
+    table.rows = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
+      cast::self(a).template by_slice<true>(plan, box, cast::tile(to));
+    };
+    table.columns = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
+      cast::self(a).by_columns(plan, box, cast::tile(to));
+    };
+    table.unfold = [](const void* a, const reduction_plan& plan, const slab& box, const std::byte* from,
+                      std::byte* to) { cast::self(a).unfold(plan, box, cast::tile(from), cast::tile(to)); };
+  }
+  return table;
+}();
+
+// The objects must outlive it.
+struct reduction_steps {
+  const kernel_table* kernels;
+  const void* accumulation;
+  const void* storing;
+  void (*store)(const void*, const reduction_plan&, const slab&, const std::byte*);
+
+  template <class Accumulation, class Storing>
+  static reduction_steps of(const Accumulation& accumulate, const Storing& store_tile) {
+    return {&kernels_of<Accumulation>, &accumulate, &store_tile,
+            [](const void* erased, const reduction_plan& plan, const slab& tile, const std::byte* finished) {
+              (*static_cast<const Storing*>(erased))(plan, tile,
+                                                     reinterpret_cast<const typename Accumulation::states*>(finished));
+            }};
+  }
+};
+
+// Stack memory for states, until the calling function returns. Their size depends on the op, which the driver forgot.
+#define AXFOLD_STATES(bytes) static_cast<std::byte*>(__builtin_alloca_with_align(static_cast<std::size_t>(bytes), 512))
+
+class driver {
+ public:
+  // `scratch` has cut.scratch_bytes() bytes, aligned to 64.
+  driver(const reduction_plan& plan, const schedule& cut, const reduction_steps& steps, std::byte* scratch)
+      : plan_(plan), cut_(cut), steps_(steps), kernels_(*steps.kernels), scratch_(scratch) {}
+
+  void run(const executor_ref& executor) const {
+    if (cut_.kept_parts == 0) return spread(executor, cut_.tiles, &driver::reduce_tiles);
+    spread(executor, cut_.tiles * cut_.kept_parts, &driver::accumulate_into_scratch);
+    spread(cut_.kept_parts == 1 ? executor : executor_ref{}, cut_.tiles, &driver::store_from_scratch);
+  }
+
+ private:
+  void spread(const executor_ref& executor, index_t count, void (driver::*work)(index_t, index_t) const) const {
+    const index_t tasks = std::min(cut_.tasks, count);
+    if (tasks == 1) return (this->*work)(0, count);
+    executor.parallel_for(tasks, [&](index_t task) {
+      (this->*work)(share_start(count, tasks, task), share_start(count, tasks, task + 1));
+    });
+  }
+
+  void reduce_tiles(index_t first, index_t last) const {
+    std::byte* const states = AXFOLD_STATES(cut_.tile_bytes);
+    for (index_t i = first; i < last; ++i) {
+      slab tile;
+      locate_tile(tile, plan_, cut_, i);
+      accumulate_all(tile, states);
+      steps_.store(steps_.storing, plan_, tile, states);
+    }
+  }
+
+  void accumulate_into_scratch(index_t first, index_t last) const {
+    // On the stack until done, so that threads do not share cache lines.
+    std::byte* const states = AXFOLD_STATES(cut_.tile_bytes);
+    for (index_t i = first; i < last; ++i) {
+      slab tile;
+      locate_tile(tile, plan_, cut_, i / cut_.kept_parts);
+      if (cut_.kept_parts == 1)
+        accumulate_all(tile, states);
+      else
+        accumulate(tile, i % cut_.kept_parts, states);
+      std::copy_n(states, packs_of(tile) * kernels_.pack_bytes, scratch_ + i * cut_.tile_bytes);
+    }
+  }
+
+  void store_from_scratch(index_t first, index_t last) const {
+    for (index_t i = first; i < last; ++i) {
+      slab tile;
+      locate_tile(tile, plan_, cut_, i);
+      std::byte* const states = scratch_ + i * cut_.kept_parts * cut_.tile_bytes;
+      for (index_t part = 1; part < cut_.kept_parts; ++part) {
+        kernels_.merge(steps_.accumulation, states, states + part * cut_.tile_bytes, packs_of(tile));
+      }
+      steps_.store(steps_.storing, plan_, tile, states);
+    }
+  }
+
+  // Parts are merged in turn whether or not threads took them, so the bits are the same.
+  void accumulate_all(const slab& tile, std::byte* states) const {
+    accumulate(tile, 0, states);
+    if (plan_.parts > 1) accumulate_later_parts(tile, states);
+  }
+
+  [[gnu::noinline]] void accumulate_later_parts(const slab& tile, std::byte* states) const {
+    std::byte* const later = AXFOLD_STATES(cut_.tile_bytes);
+    for (index_t part = 1; part < plan_.parts; ++part) {
+      accumulate(tile, part, later);
+      kernels_.merge(steps_.accumulation, states, later, packs_of(tile));
+    }
+  }
+
+  void accumulate(const slab& tile, index_t part, std::byte* states) const {
+    kernels_.reset(steps_.accumulation, states, packs_of(tile));
+    const kernel_table::kernel kernel = plan_.kind == walk::rows           ? kernels_.rows
+                                        : tile.width.extent >= plan_.lanes ? kernels_.columns
+                                                                           : kernels_.scalars;
+    for_each_slab(plan_, tile, part, [&](const slab& box) {
+      if (plan_.kind == walk::folded)
+        accumulate_folded(box, states);
+      else
+        kernel(steps_.accumulation, plan_, box, states);
+    });
+  }
+
+  [[gnu::noinline]] void accumulate_folded(const slab& box, std::byte* states) const {
+    const index_t packs = packs_for(box.copies * box.width.extent * box.inner.extent);
+    std::byte* const lanes = AXFOLD_STATES(packs * kernels_.pack_bytes);
+    slab whole_rows = box;
+    whole_rows.run.extent /= box.copies;
+    whole_rows.layers.extent = 1;
+    for (index_t layer = 0; layer < box.layers.extent && whole_rows.run.extent > 0; ++layer) {
+      whole_rows.start[box.layers.axis] = box.start[box.layers.axis] + layer;
+      kernels_.reset(steps_.accumulation, lanes, packs);
+      kernels_.columns(steps_.accumulation, plan_, whole_rows, lanes);
+      kernels_.unfold(steps_.accumulation, plan_, whole_rows, lanes,
+                      states + layer * packs_for(box.width.extent) * kernels_.pack_bytes);
+    }
+    slab rest = box;
+    rest.run.extent %= box.copies;
+    rest.start[box.run.axis] += box.run.extent - rest.run.extent;
+    for (index_t i = 0; i < box.inner.extent && rest.run.extent > 0; ++i) {
+      rest.start[box.inner.axis] = i;
+      kernels_.scalars(steps_.accumulation, plan_, rest, states);
+    }
+  }
+
+  [[nodiscard]] index_t packs_for(index_t slices) const { return plan_.packs_for(slices); }
+  [[nodiscard]] index_t packs_of(const slab& tile) const { return packs_for(tile.width.extent) * tile.layers.extent; }
+
+  const reduction_plan& plan_;
+  const schedule& cut_;
+  const reduction_steps& steps_;
+  const kernel_table& kernels_;
+  std::byte* scratch_;
+};
+
+#undef AXFOLD_STATES
+
+struct aligned_delete {
+  void operator()(std::byte* bytes) const { ::operator delete(bytes, std::align_val_t{64}); }
+};
+
+using aligned_bytes = std::unique_ptr<std::byte, aligned_delete>;
+
+inline aligned_bytes allocate_aligned(index_t size) {
+  if (size == 0) return {};
+  return aligned_bytes(static_cast<std::byte*>(::operator new(static_cast<std::size_t>(size), std::align_val_t{64})));
+}
+
+inline void run_reduction(const reduction_plan& plan, const reduction_steps& steps, const executor_ref& executor,
+                          bool store_last) {
+  const schedule cut = make_schedule(plan, steps.kernels->pack_bytes, executor.concurrency(), store_last);
+  driver(plan, cut, steps, allocate_aligned(cut.scratch_bytes()).get()).run(executor);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

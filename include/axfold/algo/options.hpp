@@ -1,0 +1,107 @@
+// The options that carry operands, axes or executors.
+#pragma once
+
+#include <axfold/core/axes.hpp>
+#include <axfold/core/options.hpp>
+#include <axfold/exec/executor.hpp>
+#include <axfold/expr/expression.hpp>
+
+#include <initializer_list>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class... Views>
+struct outputs : option_of<kind::into> {
+  std::tuple<Views...> views;
+};
+
+template <class Expression>
+struct masking : option_of<kind::where> {
+  Expression mask;
+};
+
+struct execution : option_of<kind::on> {
+  executor_ref executor;
+};
+
+template <class... Options>
+executor_ref executor_among(const Options&... options) {
+  if constexpr (has_option<kind::on, Options...>)
+    return get_option<kind::on>(options...).executor;
+  else
+    return {};
+}
+
+// One more than the highest rank: a longer list has gone wrong by then.
+class axis_list : public option_of<kind::along> {
+ public:
+  template <class Range>
+  explicit axis_list(const Range& axes) {
+    for (const auto axis : axes) {
+      using wide = integer_of_size<8, std::is_signed_v<decltype(axis)>>;
+      if (count_ < axes_.size()) axes_[count_++] = static_cast<index_t>(std::min<wide>(axis, INT64_MAX));
+    }
+  }
+
+  status resolve(axis_bits& set, int rank) const {
+    set = 0;
+    for (const index_t given : std::span(axes_).first(count_)) {
+      if (given < -rank || given >= rank) {
+        return status::failure(errc::invalid_argument,
+                               "along: axis %lld is out of range for rank %d; it must be from %d to %d", printed(given),
+                               rank, -rank, rank - 1);
+      }
+      const int axis = static_cast<int>(given < 0 ? given + rank : given);
+      if (contains(set, axis)) {
+        return status::failure(errc::invalid_argument, "along: axis %d is repeated in %s; name each one once", axis,
+                               list_text(std::span(axes_).first(count_)).c_str());
+      }
+      set |= axis_bit(axis);
+    }
+    return {};
+  }
+
+ private:
+  std::array<index_t, max_rank + 1> axes_{};
+  std::size_t count_ = 0;
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
+
+namespace axfold::inline AXFOLD_ISA {
+
+// One output for each result.
+template <operand... Outputs>
+auto into(Outputs&&... out) {
+  return detail::outputs<decltype(detail::as_output(std::forward<Outputs>(out)))...>{
+      {}, {detail::as_output(std::forward<Outputs>(out))...}};
+}
+
+template <operand Mask>
+auto where(Mask&& mask) {
+  static_assert(!detail::number<std::remove_cvref_t<Mask>>,
+                "axfold: where takes a mask, not a plain bool; did a comparison have no tensor on either side?");
+  static_assert(std::same_as<detail::element_t<Mask>, bool>, "axfold: where takes a mask of bool; write mask != 0");
+  return detail::masking<detail::expression_t<Mask>>{{}, detail::to_expression(std::forward<Mask>(mask))};
+}
+
+// The executor must outlive the call.
+template <executor E>
+detail::execution on(E&& target) {
+  return {{}, detail::executor_ref(target)};
+}
+
+inline detail::axis_list along(std::initializer_list<index_t> axes) { return detail::axis_list(axes); }
+
+template <std::integral I>
+detail::axis_list along(std::initializer_list<I> axes) {
+  return detail::axis_list(axes);
+}
+
+template <class Range>
+  requires requires(const Range& axes) { requires std::integral<std::remove_cvref_t<decltype(*std::begin(axes))>>; }
+detail::axis_list along(const Range& axes) {
+  return detail::axis_list(axes);
+}
+
+}  // namespace axfold::inline AXFOLD_ISA

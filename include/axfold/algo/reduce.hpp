@@ -1,0 +1,70 @@
+// reduce, and its short forms.
+#pragma once
+
+#include <axfold/algo/reduction.hpp>
+#include <axfold/ops/extremum.hpp>
+#include <axfold/ops/norm.hpp>
+#include <axfold/ops/product.hpp>
+#include <axfold/ops/variance.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class Op>
+using reduce_options =
+    accepted<Op, kind::nan, kind::index, kind::index_as, kind::keepdims, kind::along, kind::into, kind::scaled,
+             kind::where, kind::if_empty, kind::accumulate_as, kind::result_as, kind::compensated, kind::on>;
+
+// No axis named means all of them.
+template <int... Axes>
+using short_axes = std::conditional_t<sizeof...(Axes) == 0, all_axes, axes<Axes...>>;
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
+
+namespace axfold::inline AXFOLD_ISA {
+
+// An option such as `keepdims` or `into(out)`, or an op that carries its parameters.
+template <class T>
+concept option = requires { typename T::option_kind; } || reduction_op<T>;
+
+template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Options>
+auto reduce(X&& x, const Options&... options) {
+  detail::reduce_options<Op>::template check<Options...>();
+  using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
+  const auto reduction = detail::make_reduction<binding, Axes>(detail::to_expression(x), options...);
+  const auto fill = [&]<class... Views>(const Views&... views) {
+    detail::require(binding::template check_slices<typename Views::value_type...>(reduction.shape()));
+    reduction.run(detail::executor_among(options...),
+                  detail::make_storing<binding, typename Views::value_type...>(reduction.accumulate.op, options...),
+                  views...);
+  };
+  return detail::deliver<binding, Axes, X, detail::rank_of<X&>>(reduction.shape(), fill, options...);
+}
+
+#define AXFOLD_SHORT_FORM(name)                                                                   \
+  template <int... Axes, operand X, option... Options>                                            \
+  auto name(X&& x, const Options&... options) {                                                   \
+    return axfold::reduce<op::name, detail::short_axes<Axes...>>(std::forward<X>(x), options...); \
+  }
+AXFOLD_SHORT_FORM(sum)
+AXFOLD_SHORT_FORM(prod)
+AXFOLD_SHORT_FORM(min)
+AXFOLD_SHORT_FORM(max)
+AXFOLD_SHORT_FORM(amax)
+AXFOLD_SHORT_FORM(mean)
+AXFOLD_SHORT_FORM(var)
+AXFOLD_SHORT_FORM(stddev)
+AXFOLD_SHORT_FORM(norm1)
+AXFOLD_SHORT_FORM(norm2)
+#undef AXFOLD_SHORT_FORM
+
+template <int... Axes, operand X, option... Options>
+auto argmin(X&& x, const Options&... options) {
+  return axfold::min<Axes...>(std::forward<X>(x), index_only, options...);
+}
+
+template <int... Axes, operand X, option... Options>
+auto argmax(X&& x, const Options&... options) {
+  return axfold::max<Axes...>(std::forward<X>(x), index_only, options...);
+}
+
+}  // namespace axfold::inline AXFOLD_ISA

@@ -1,0 +1,13 @@
+// Views, expressions and reductions.
+#pragma once
+
+#include <axfold/algo/assign.hpp>
+#include <axfold/algo/reduce.hpp>
+#include <axfold/core/version.hpp>
+#include <axfold/expr/adaptors.hpp>
+#include <axfold/expr/functions.hpp>
+#include <axfold/expr/operators.hpp>
+#include <axfold/ops/logic.hpp>
+#include <axfold/ops/logsumexp.hpp>
+#include <axfold/ops/many.hpp>
+#include <axfold/tensor/reshape.hpp>

@@ -1,0 +1,163 @@
+// The loops that add the elements of a slab to the states of its tile.
+#pragma once
+
+#include <axfold/kernel/blocks.hpp>
+#include <axfold/plan/reduction_plan.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The states of one layer of a tile are packs of N slices. The last pack ends with the last slice, so that loads and
+// stores are whole, and may repeat slices of the one before.
+template <int N>
+struct packing {
+  index_t width;
+
+  [[nodiscard]] index_t packs() const { return (width + N - 1) / N; }
+  [[nodiscard]] index_t start_of(index_t pack) const { return std::max<index_t>(std::min(pack * N, width - N), 0); }
+  [[nodiscard]] static index_t pack_of(index_t slice) {
+    return static_cast<index_t>(static_cast<std::uint64_t>(slice) / N);
+  }
+  [[nodiscard]] index_t lane_of(index_t slice) const { return slice - start_of(pack_of(slice)); }
+};
+
+template <class Tallying, class Source>
+struct accumulation {
+  static constexpr int width = Tallying::width;
+  using states = typename Tallying::template state<width>;
+  using single = typename Tallying::template state<1>;
+  using leaves = typename Source::leaves;
+  using cursor = place<leaves>;
+
+  Tallying op;
+  Source from;
+
+  // One slice at a time: along a row in packs, or with `InPacks` false in scalars at any stride.
+  template <bool InPacks>
+  AXFOLD_KERNEL void by_slice(const reduction_plan& plan, const slab& box, states* tile) const {
+    const accumulation self = *this;  // no store can then change an op's parameters or a formula's constants
+    const strided* const inputs = plan.operands.data();
+    const index_t* const numbers = plan.positions().stride;
+    const auto along = cursor::along(inputs, box.run.axis);
+    const auto across = cursor::along(inputs, box.width.axis);
+    const packing<width> slices{box.width.extent};
+    const pieces blocks{box.run.extent, box.block, InPacks ? width : 1};
+    // Slices that lie closer together than their elements take turns after each block.
+    const index_t turn =
+        InPacks || box.run.extent <= box.block || plan.pitch(box.run.axis) <= plan.pitch(box.width.axis)
+            ? box.run.extent
+            : box.block;
+    std::conditional_t<InPacks, stage_buffers<leaves, width>, stage_buffers<type_list<>, 1>> room;
+    auto in = [&] {
+      if constexpr (InPacks)
+        return reader<leaves, width>(room, inputs, {no_loop, box.run.axis, no_loop, unit_axis}, 0, 4 * width);
+      else
+        return nullptr;
+    }();
+    const auto visit = [&](single& state, const cursor& at, index_t length, const positions& numbering) {
+      if constexpr (InPacks) {
+        self.op.absorb(state, row_block<Source, width>{self.from, in.block(at, 1, length), length, numbering, length});
+      } else {
+        self.op.absorb(state, column_block<Source, 1>{self.from, at, along, length, numbering, length});
+      }
+    };
+    for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
+      states* const packs = tile + layer * slices.packs();
+      for (index_t begin = 0; begin < blocks.length; begin += turn) {
+        const index_t end = std::min(begin + turn, blocks.length);
+        for (index_t slice = 0; slice < slices.width; ++slice) {
+          single state;
+          get_lane(state, packs[slices.pack_of(slice)], slices.lane_of(slice));
+          for (index_t i = begin, length = 0; i < end; i += length) {
+            length = blocks.extent_at(i);
+            visit(state, origin.moved(across, slice).moved(along, i), length,
+                  {first_position + i * numbers[box.run.axis], numbers[box.run.axis]});
+          }
+          set_lane(packs[slices.pack_of(slice)], slices.lane_of(slice), state);
+        }
+      }
+    });
+  }
+
+  // A pack of lanes at a time, of which there must be at least one.
+  AXFOLD_KERNEL void by_columns(const reduction_plan& plan, const slab& box, states* tile) const {
+    const accumulation self = *this;
+    const strided* const inputs = plan.operands.data();
+    const index_t step = plan.positions().stride[box.run.axis] * box.copies;
+    const auto along = cursor::along(inputs, box.run.axis);
+    const auto across = cursor::along(inputs, box.width.axis);
+    const index_t lanes_per_slice = box.copies * box.inner.extent;
+    const packing<width> lanes{box.width.extent * lanes_per_slice};
+    const index_t all_rows = box.run.extent;
+    const index_t block = std::min(box.block, all_rows);
+    stage_buffers<leaves, width> room;
+    const loop copies = box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
+    reader<leaves, width> in(room, inputs, {box.inner, box.width.axis, copies, box.run.axis}, box.width.extent, width);
+    const index_t strip = lanes_per_slice > 1 ? lanes.packs() : in.widest(block) / width;
+    for (index_t first = 0; first < lanes.packs(); first += strip) {
+      const index_t last = std::min(first + strip, lanes.packs());
+      const index_t left = lanes.start_of(first);
+      const index_t columns = lanes_per_slice > 1 ? box.width.extent : lanes.start_of(last - 1) + width - left;
+      const index_t rightmost = lanes.start_of(last - 1) - left;
+      for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
+        for (index_t row = 0; row < all_rows; row += block) {
+          const index_t rows = std::min(block, all_rows - row);
+          const auto view = in.block(origin.moved(across, left).moved(along, row * box.copies), rows, columns);
+          const positions numbering{first_position + row * step, step};
+          states* state = tile + layer * lanes.packs() + first;
+          for (index_t lane = 0; lane < rightmost + width; lane += width, ++state) {
+            self.op.absorb(*state, column_block<Source, width>{self.from, view.lane(std::min(lane, rightmost)),
+                                                               view.row_strides, rows, numbering, rows});
+          }
+        }
+      });
+    }
+  }
+
+  // Adds the lanes of one layer of a folded slab to the slices that they belong to.
+  AXFOLD_KERNEL void unfold(const reduction_plan& plan, const slab& box, const states* folded, states* layer) const {
+    const index_t* const numbers = plan.positions().stride;
+    const packing<width> slices{box.width.extent};
+    const packing<width> lanes{box.copies * slices.width * box.inner.extent};
+    for (index_t slice = 0; slice < slices.width; ++slice) {
+      single total;
+      get_lane(total, layer[slices.pack_of(slice)], slices.lane_of(slice));
+      for (index_t copy = 0; copy < box.copies; ++copy) {
+        for (index_t i = 0; i < box.inner.extent; ++i) {
+          const index_t lane = (copy * slices.width + slice) * box.inner.extent + i;
+          single part;
+          get_lane(part, folded[lanes.pack_of(lane)], lanes.lane_of(lane));
+          const index_t offset = copy * numbers[box.run.axis] + i * numbers[box.inner.axis];
+          total = op.combine(total, op.shifted(part, static_cast<double>(offset)));
+        }
+      }
+      set_lane(layer[slices.pack_of(slice)], slices.lane_of(slice), total);
+    }
+  }
+
+  AXFOLD_KERNEL void reset(states* tile, index_t packs) const {
+    std::fill_n(tile, packs, op.template identity<width>());
+  }
+
+  AXFOLD_KERNEL void merge(states* tile, const states* later, index_t packs) const {
+    for (index_t i = 0; i < packs; ++i) tile[i] = op.combine(tile[i], later[i]);
+  }
+
+ private:
+  // Calls visit(layer, where the run starts, the position of its first element).
+  template <class Visit>
+  AXFOLD_INLINE static void for_each_run(const reduction_plan& plan, const slab& box, const Visit& visit) {
+    const strided* const inputs = plan.operands.data();
+    const index_t* const numbers = plan.positions().stride;
+    const cursor origin = cursor::at(inputs, box, plan.rank);
+    const index_t first_position = offset_at(numbers, box.start, plan.rank);
+    for (index_t layer = 0; layer < box.layers.extent; ++layer) {
+      const cursor top = origin.moved(cursor::along(inputs, box.layers.axis), layer);
+      for (index_t repeat = 0; repeat < box.repeats.extent; ++repeat) {
+        visit(layer, top.moved(cursor::along(inputs, box.repeats.axis), repeat),
+              first_position + repeat * numbers[box.repeats.axis]);
+      }
+    }
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

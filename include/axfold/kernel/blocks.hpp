@@ -1,0 +1,119 @@
+// The two shapes of block that an op folds. Their order of operations is the same on every instruction set.
+#pragma once
+
+#include <axfold/kernel/reader.hpp>
+#include <axfold/ops/model.hpp>
+#include <axfold/simd/fields.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Element i of a block is at `first + i * step` within its slice.
+struct positions {
+  index_t first, step;
+};
+
+template <int N, class Fold, class Source>
+AXFOLD_INLINE auto empty_fold(const Fold& fold, const Source& from) {
+  using sample = decltype(from.template at<N>(place<typename Source::leaves>{}));
+  return fold.lift(decltype(sample::value){}, no_lanes{});
+}
+
+template <int N, class Fold, class Source>
+AXFOLD_INLINE auto lift_at(const Fold& fold, const Source& from, const auto& where) {
+  const auto [value, valid] = from.template at<N>(where);
+  return fold.lift(value, valid);
+}
+
+// At least N consecutive elements of one slice. The last pack ends with them, and so may overlap the one before.
+template <class Source, int N>
+struct row_block {
+  static constexpr int slices = 1;
+  static constexpr bool masked = Source::masked;
+
+  const Source& from;
+  window<typename Source::leaves> lanes;
+  index_t length;
+  positions numbering;
+  doubles<1> count;
+
+  template <class Fold>
+  AXFOLD_INLINE auto fold(const Fold& f) const {
+    auto sum = empty_fold<N>(f, from);
+    index_t i = 0;
+    for (; i + 4 * N <= length; i += 4 * N) {
+      const auto at = lanes.lane(i);
+      const auto low = f.combine(lift_at<N>(f, from, at), lift_at<N>(f, from, at.next_lanes(N)));
+      const auto high = f.combine(lift_at<N>(f, from, at.next_lanes(2 * N)), lift_at<N>(f, from, at.next_lanes(3 * N)));
+      sum = f.combine(sum, f.combine(low, high));
+    }
+    for (; i + N <= length; i += N) sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(i)));
+    if (i < length) {
+      const auto [value, valid] = from.template at<N>(lanes.lane(length - N));
+      constexpr std::size_t bytes = std::max<std::size_t>(sizeof(real_t<value_t<decltype(value)>>), N == 16 ? 4 : 2);
+      sum = f.combine(sum, f.lift(value, intersect(last_lanes<bytes, N>(length - i), valid)));
+    }
+    decltype(seal(f, empty_fold<1>(f, from))) result;
+    fold_lanes<N / 2>(result, seal(f, sum), f);
+    return result;
+  }
+
+  template <class Predicate>
+  AXFOLD_INLINE doubles<1> find(const Predicate& matches) const {
+    // 64 elements to a branch, so that a short row needs none that depends on its values.
+    for (index_t start = 0; start < length; start += 64) {
+      std::uint64_t found = 0;
+      for (index_t next = start; next < std::min(start + 64, length); next += N) {
+        const index_t i = std::min(next, length - N);
+        const auto [value, valid] = from.template at<N>(lanes.lane(i));
+        found |= lane_bits(intersect(matches(value), valid)) >> (next - i) << (next - start);
+      }
+      if (found != 0) return numbering.first + (start + std::countr_zero(found)) * numbering.step;
+    }
+    return infinity<double>;
+  }
+};
+
+// A few elements of each of N slices, one to a lane. A slice gets the same bits at any N.
+template <class Source, int N>
+struct column_block {
+  static constexpr int slices = N;
+  static constexpr bool masked = Source::masked;
+
+  const Source& from;
+  place<typename Source::leaves> first;
+  offsets<Source::leaves::size> row_strides;
+  index_t rows;
+  positions numbering;
+  doubles<N> count;
+
+  template <class Fold>
+  AXFOLD_INLINE auto fold(const Fold& f) const {
+    auto sum = empty_fold<N>(f, from);
+    index_t r = 0;
+    for (; r + 2 <= rows; r += 2) {
+      const auto at = first.moved(row_strides, r);
+      sum = f.combine(sum, f.combine(lift_at<N>(f, from, at), lift_at<N>(f, from, at.moved(row_strides))));
+    }
+    if (r < rows) sum = f.combine(sum, lift_at<N>(f, from, first.moved(row_strides, r)));
+    return seal(f, sum);
+  }
+
+  template <class Predicate>
+  AXFOLD_INLINE doubles<N> find(const Predicate& matches) const {
+    const auto match_at = [&](index_t r) {
+      const auto [value, valid] = from.template at<N>(first.moved(row_strides, r));
+      return intersect(matches(value), valid);
+    };
+    using row_numbers = decltype(signed_bits(match_at(0)));
+    row_numbers found = -1;
+    row_numbers row = rows;
+    for (index_t r = rows; r-- > 0;) {
+      row = row - 1;
+      found = select(match_at(r), row, found);
+    }
+    const doubles<N> step = resize<double>(resize<std::int32_t>(found));
+    return keep(step >= 0, step * numbering.step + numbering.first, infinity<double>);
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,92 @@
+// The loop that writes a formula's values to an output, for `assign`.
+#pragma once
+
+#include <axfold/kernel/reader.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Covers box.width by box.run by box.copies steps of the run, where all are kept. The output follows the leaves in
+// `operands`, and may be one of them, element for element.
+template <class Formula>
+struct mapping {
+  static constexpr int width = 16;
+  using leaves = typename Formula::leaves;
+  using cursor = place<leaves>;
+  static constexpr index_t size = sizeof(value_t<Formula>);
+
+  Formula formula;
+
+  void operator()(const strided* operands, int rank, const slab& box) const {
+    if (box.width.extent * box.copies >= width)
+      in_packs(operands, rank, box);
+    else
+      in_scalars(operands, rank, box);
+  }
+
+ private:
+  AXFOLD_KERNEL void in_packs(const strided* operands, int rank, const slab& box) const {
+    const Formula local = formula;  // no store can then change its constants
+    const strided& out = operands[leaves::size];
+    const index_t stride = out.stride[box.width.axis];
+    const index_t copy_stride = out.stride[box.run.axis];
+    const bool contiguous = stride == size && (box.copies == 1 || copy_stride == size * box.width.extent);
+    const cursor origin = cursor::at(operands, box, rank);
+    std::byte* const out_origin = out.data + offset_at(out.stride, box.start, rank);
+    stage_buffers<leaves, width> room;
+    stage_buffers<type_list<value_t<Formula>>, width> out_room;
+    const loop copies = box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
+    reader<leaves, width> in(room, operands, {no_loop, box.width.axis, copies, box.run.axis}, box.width.extent, width);
+    const index_t block = std::min(box.block, box.run.extent);
+    const index_t widest = std::min(in.widest(block), contiguous ? INT64_MAX : out_room.capacity) - width;
+    const pieces strips{box.width.extent, box.copies > 1 ? box.width.extent : widest, width};
+    for (index_t row = 0; row < box.run.extent; row += block) {
+      const index_t rows = std::min(block, box.run.extent - row);
+      for (index_t left = 0, columns = 0; left < strips.length; left += columns) {
+        columns = strips.extent_at(left);
+        auto view = in.block(origin.moved(cursor::along(operands, box.width.axis), left)
+                                 .moved(cursor::along(operands, box.run.axis), row * box.copies),
+                             rows, columns);
+        const auto first = view.first;
+        for (index_t r = 0; r < rows; ++r) {
+          view.first = first.moved(view.row_strides, r);
+          std::byte* const to = out_origin + (row + r) * box.copies * copy_stride + left * stride;
+          write_lanes(contiguous ? to : out_room.of(0), local, view, columns * box.copies);
+          if (!contiguous) scatter(to, out_room.of(0), box.copies, copy_stride, columns, stride);
+        }
+      }
+    }
+  }
+
+  // The last pack may overlap the one before, so it is read before that is written.
+  AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const window<leaves>& view,
+                                        index_t lanes) {
+    std::array<std::byte, width * sizeof(value_t<Formula>)> last;
+    const bool ragged = lanes % width != 0;
+    if (ragged) store(last.data(), values.template at<0, width>(view.lane(lanes - width)));
+    for (index_t i = 0; i + width <= lanes; i += width)
+      store(to + i * size, values.template at<0, width>(view.lane(i)));
+    if (ragged) std::memcpy(to + (lanes - width) * size, last.data(), last.size());
+  }
+
+  static void scatter(std::byte* to, const std::byte* from, index_t rows, index_t row_stride, index_t columns,
+                      index_t stride) {
+    for (index_t r = 0; r < rows; ++r) {
+      for (index_t c = 0; c < columns; ++c, from += size) std::memcpy(to + r * row_stride + c * stride, from, size);
+    }
+  }
+
+  AXFOLD_KERNEL void in_scalars(const strided* operands, int rank, const slab& box) const {
+    const strided& out = operands[leaves::size];
+    const cursor origin = cursor::at(operands, box, rank);
+    std::byte* const to = out.data + offset_at(out.stride, box.start, rank);
+    for (index_t r = 0; r < box.run.extent * box.copies; ++r) {
+      const cursor row = origin.moved(cursor::along(operands, box.run.axis), r);
+      for (index_t c = 0; c < box.width.extent; ++c) {
+        store(to + r * out.stride[box.run.axis] + c * out.stride[box.width.axis],
+              formula.template at<0, 1>(row.moved(cursor::along(operands, box.width.axis), c)));
+      }
+    }
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,110 @@
+// The leaves of a formula, all together: where they are, and the blocks that a kernel reads them from.
+#pragma once
+
+#include <axfold/core/type_list.hpp>
+#include <axfold/kernel/stage.hpp>
+#include <axfold/plan/tuning.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// A distance in bytes for each leaf.
+template <std::size_t Leaves>
+using offsets = std::array<index_t, Leaves>;
+
+// An address in each leaf.
+template <class Leaves, class Each = std::make_index_sequence<Leaves::size>>
+struct place;
+
+template <class... T, std::size_t... I>
+struct place<type_list<T...>, std::index_sequence<I...>> {
+  using steps = offsets<sizeof...(T)>;
+
+  std::array<const std::byte*, sizeof...(T)> addresses;
+
+  static place at([[maybe_unused]] const strided* leaves, [[maybe_unused]] const slab& box, [[maybe_unused]] int rank) {
+    return {{leaves[I].data + offset_at(leaves[I].stride, box.start, rank)...}};
+  }
+
+  static steps along([[maybe_unused]] const strided* leaves, [[maybe_unused]] int axis) {
+    return {leaves[I].stride[axis]...};
+  }
+
+  AXFOLD_INLINE const std::byte* operator[](std::size_t leaf) const { return addresses[leaf]; }
+
+  AXFOLD_INLINE place moved([[maybe_unused]] const steps& step, [[maybe_unused]] index_t times = 1) const {
+    return {{addresses[I] + step[I] * times...}};
+  }
+
+  AXFOLD_INLINE place next_lanes([[maybe_unused]] index_t lanes) const {
+    return {{addresses[I] + lanes * index_t{sizeof(T)}...}};
+  }
+
+  // A single leaf is never left constant, so that its loop needs no mask.
+  AXFOLD_INLINE place next_lanes([[maybe_unused]] index_t lanes, [[maybe_unused]] const steps& masks) const {
+    return {{addresses[I] + (sizeof...(T) == 1 ? lanes : lanes & masks[I]) * index_t{sizeof(T)}...}};
+  }
+};
+
+// Rows of lanes, each leaf's contiguous or constant.
+template <class Leaves>
+struct window {
+  place<Leaves> first;
+  offsets<Leaves::size> row_strides, lane_masks;
+
+  AXFOLD_INLINE place<Leaves> lane(index_t i) const { return first.next_lanes(i, lane_masks); }
+};
+
+// Room for the leaves that are copied. It is apart from the reader, whose members can then stay in registers.
+template <class Leaves, int N>
+struct stage_buffers;
+
+template <class... T, int N>
+struct stage_buffers<type_list<T...>, N> {
+  static constexpr index_t capacity = tuning::stage_packs * N;
+
+  std::byte* of(std::size_t leaf) {
+    std::size_t at = 0;
+    std::size_t offset = 0;
+    ((offset += at++ < leaf ? bytes_for<T> : 0), ...);
+    return bytes.data() + offset;
+  }
+
+  template <class U>
+  static constexpr std::size_t bytes_for = (capacity * sizeof(U) + 63) / 64 * 64;
+
+  alignas(64) std::array<std::byte, (bytes_for<T> + ... + 0)> bytes;
+};
+
+template <class Leaves, int N, class Each = std::make_index_sequence<Leaves::size>>
+class reader;
+
+template <class... T, int N, std::size_t... I>
+class reader<type_list<T...>, N, std::index_sequence<I...>> {
+  using leaves = type_list<T...>;
+
+ public:
+  using buffers = stage_buffers<leaves, N>;
+
+  // A kernel reads `reach` lanes from each place that it takes from a window.
+  reader(buffers& room, [[maybe_unused]] const strided* from, [[maybe_unused]] const lane_loops& along,
+         [[maybe_unused]] index_t width, [[maybe_unused]] index_t reach)
+      : room_(room), stagers_{stager<sizeof(T)>(from[I], along, width, sizeof...(T) == 1 ? 0 : reach)...} {}
+
+  // The widest block of that many rows that fits the buffers.
+  [[nodiscard]] index_t widest(index_t rows) const {
+    return (std::get<I>(stagers_).copies_lanes() || ...) ? buffers::capacity / rows : INT64_MAX / 2;
+  }
+
+  AXFOLD_INLINE window<leaves> block([[maybe_unused]] const place<leaves>& from, [[maybe_unused]] index_t rows,
+                                     [[maybe_unused]] index_t width) {
+    [[maybe_unused]] const std::array<staged, sizeof...(T)> each{
+        std::get<I>(stagers_).block(room_.of(I), from[I], rows, width)...};
+    return {{{each[I].data...}}, {each[I].row_stride...}, {each[I].lane_mask...}};
+  }
+
+ private:
+  buffers& room_;
+  std::tuple<stager<sizeof(T)>...> stagers_;
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,48 @@
+// The elements that a kernel reads: a formula for their values, and which of them take part.
+#pragma once
+
+#include <axfold/expr/formula.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The formula of a mask that was not given.
+struct unmasked {
+  using value_type = bool;
+  using leaves = type_list<>;
+
+  template <std::size_t First, int N>
+  AXFOLD_INLINE all_lanes at(const auto& /*place*/) const {
+    return {};
+  }
+};
+
+template <class Value, class Valid>
+struct sample {
+  Value value;
+  Valid valid;
+};
+
+// `where` and `nan::omit` are one mask from here on. The elements are given as Work.
+template <class Values, class Mask, bool OmitNan, class Work = value_t<Values>>
+struct source {
+  using leaves = joined_t<typename Values::leaves, typename Mask::leaves>;
+  static constexpr bool masked = OmitNan || !std::same_as<Mask, unmasked>;
+
+  Values values;
+  Mask where;
+
+  template <int N>
+  AXFOLD_INLINE auto at(const auto& place) const {
+    const auto x = values.template at<0, N>(place);
+    const auto chosen = where.template at<Values::leaves::size, N>(place);
+    const auto valid = [&] {
+      if constexpr (OmitNan)
+        return intersect(!isnan(x), chosen);
+      else
+        return chosen;
+    }();
+    return sample<decltype(convert<Work>(x)), std::remove_const_t<decltype(valid)>>{convert<Work>(x), valid};
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,117 @@
+// Turns axes into the fewest loops, in the order in which memory is best walked.
+#pragma once
+
+#include <axfold/core/axes.hpp>
+#include <axfold/tensor/strided.hpp>
+
+#include <algorithm>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Axes that were merged go by the strides of the innermost of them.
+struct loop {
+  index_t extent;
+  int axis;
+
+  bool operator==(const loop&) const = default;
+};
+
+inline constexpr loop no_loop{1, unit_axis};
+
+// Innermost first. Past its end it reads as loops of one step.
+struct loop_nest {
+  int count = 0;
+  loop loops[max_rank];
+
+  [[nodiscard]] loop operator[](int i) const { return i < count ? loops[i] : no_loop; }
+
+  [[nodiscard]] index_t steps_from(int first) const {
+    index_t steps = 1;
+    for (int i = first; i < count; ++i) steps *= loops[i].extent;
+    return steps;
+  }
+
+  // Sets the coordinates of the loops from `first` on to their place after that many steps.
+  void locate(int first, index_t step, index_t* coordinates) const {
+    for (int i = first; i < count && step > 0; ++i) {
+      coordinates[loops[i].axis] = step % loops[i].extent;
+      step /= loops[i].extent;
+    }
+  }
+};
+
+// How far a step along an axis moves in memory. One that moves nowhere is best taken last.
+inline index_t pitch_of(std::span<const strided> operands, int axis) {
+  index_t pitch = 0;
+  for (const strided& x : operands) pitch = std::max(pitch, absolute(x.stride[axis]));
+  return pitch > 0 ? pitch : INT64_MAX;
+}
+
+// Turns round an axis that the first `deciding` operands all walk backwards.
+inline void walk_forwards(std::span<strided> operands, std::size_t deciding, int axis, index_t extent) {
+  bool backwards = false;
+  for (const strided& x : operands.first(deciding)) {
+    if (x.stride[axis] > 0) return;
+    backwards = backwards || x.stride[axis] < 0;
+  }
+  if (!backwards) return;
+  for (strided& x : operands) {
+    x.data += x.stride[axis] * (extent - 1);
+    x.stride[axis] = -x.stride[axis];
+  }
+}
+
+// The loops over a set of axes: sorted by their pitch in the first `deciding` operands, and merged where all agree.
+inline void make_loops(loop_nest& nest, std::span<const strided> operands, std::size_t deciding, index_span extents,
+                       axis_bits axes) {
+  int count = 0;
+  for (int axis = static_cast<int>(extents.size()) - 1; axis >= 0; --axis) {
+    const index_t extent = extents[static_cast<std::size_t>(axis)];
+    if (!contains(axes, axis) || extent == 1) continue;
+    int at = count++;
+    for (; at > 0 &&
+           pitch_of(operands.first(deciding), nest.loops[at - 1].axis) > pitch_of(operands.first(deciding), axis);
+         --at) {
+      nest.loops[at] = nest.loops[at - 1];
+    }
+    nest.loops[at] = {extent, axis};
+  }
+  nest.count = std::min(count, 1);
+  for (int i = 1; i < count; ++i) {
+    loop& inner = nest.loops[nest.count - 1];
+    const loop outer = nest.loops[i];
+    const bool follows = std::all_of(operands.begin(), operands.end(), [&](const strided& x) {
+      return x.stride[outer.axis] == x.stride[inner.axis] * inner.extent;
+    });
+    if (follows)
+      inner.extent *= outer.extent;
+    else
+      nest.loops[nest.count++] = outer;
+  }
+}
+
+// A length in pieces of one size, of which the last also takes a remainder that is below `least`.
+struct pieces {
+  index_t length, size, least;
+
+  [[nodiscard]] index_t count() const { return length < size + least ? 1 : (length - least) / size + 1; }
+  [[nodiscard]] index_t extent_at(index_t start) const { return length - start < size + least ? length - start : size; }
+};
+
+// Share i of `shares` equal ones starts here.
+constexpr index_t share_start(index_t total, index_t shares, index_t i) {
+  return i == 0 ? 0 : i == shares ? total : total / shares * i + std::min(i, total % shares);
+}
+
+// The box that one call of a kernel covers. `width` and `layers` are kept, and the other loops reduced.
+struct slab {
+  per_axis start;
+  loop width, layers;
+  loop run, repeats;
+  // A pack's lanes go along `inner`, then `width`, then over `copies` steps of the run.
+  loop inner;
+  index_t copies;
+  index_t block;  // steps of the run, over all copies, that are folded before they meet the state
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

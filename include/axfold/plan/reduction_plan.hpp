@@ -1,0 +1,125 @@
+// Picks the kernel of a reduction and fixes the order of its operations, from the layout alone.
+#pragma once
+
+#include <axfold/plan/loops.hpp>
+#include <axfold/plan/tuning.hpp>
+
+#include <numeric>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+enum class walk : std::uint8_t {
+  rows,     // lanes along the reduced run, a slice at a time
+  columns,  // lanes across slices, each of which takes its elements in turn
+  folded,   // as columns, but with several lanes for each slice, which are merged at the end
+};
+
+// The operands are the inputs, then the positions of the elements within their slice, then the outputs.
+struct reduction_plan {
+  std::span<const strided> operands;
+  std::size_t inputs;
+  int rank;
+  int lanes;
+  loop_nest kept, reduced;
+  loop inner;  // a short reduced loop that is folded into the lanes, and so not in `reduced`
+  walk kind;
+  index_t copies, block;
+  index_t count;  // elements in a slice
+  index_t parts;
+
+  [[nodiscard]] const strided& positions() const { return operands[inputs]; }
+  [[nodiscard]] std::span<const strided> outputs() const { return operands.subspan(inputs + 1); }
+  [[nodiscard]] index_t pitch(int axis) const { return pitch_of(operands.first(inputs), axis); }
+
+  // `lanes` is a power of two, and a division would show in a tiny call.
+  [[nodiscard]] index_t packs_for(index_t slices) const {
+    return (slices + lanes - 1) >> std::countr_zero(static_cast<unsigned>(lanes));
+  }
+
+  // The run in the blocks that parts are made of. A leaf of a row is at least one pack.
+  [[nodiscard]] pieces blocks() const { return {reduced[0].extent, block * copies, kind == walk::rows ? lanes : 1}; }
+
+  // Whether a slice gets the same bits under both plans.
+  [[nodiscard]] bool same_order(const reduction_plan& other) const {
+    return kind == other.kind && inner == other.inner && copies == other.copies && block == other.block &&
+           parts == other.parts &&
+           std::equal(reduced.loops, reduced.loops + reduced.count, other.reduced.loops,
+                      other.reduced.loops + other.reduced.count);
+  }
+};
+
+// How many rows of `width` elements to read as one, or 0 if there are too few to fill a pack.
+inline index_t copies_for(index_t width, index_t rows, index_t lanes) {
+  const index_t fewest = divide_up(lanes, width);
+  if (rows < 4 * fewest) return 0;
+  const index_t most = std::max(fewest, tuning::folded_packs * lanes / width);
+  const index_t copies = std::clamp(rows / tuning::rows_per_folded_lane, fewest, most);
+  const index_t whole_packs = lanes / std::gcd(lanes, width);
+  return copies >= whole_packs ? copies - copies % whole_packs : copies;
+}
+
+// Which walk a single reduced loop gets depends on its own length and pitch, and so never on the number of slices,
+// unless they lie closer together than its elements.
+inline void choose_walk(reduction_plan& plan) {
+  const loop run = plan.reduced[0];
+  const index_t pitch = plan.pitch(run.axis);
+  const bool along_memory = pitch <= plan.pitch(plan.kept[0].axis);
+  plan.kind = walk::columns;
+  plan.inner = no_loop;
+  plan.copies = 1;
+  plan.block = pitch <= tuning::near_bytes || along_memory ? tuning::near_block : tuning::far_block;
+  if (plan.lanes == 1) return;
+  if (along_memory && run.extent >= tuning::long_row) {
+    plan.kind = walk::rows;
+    plan.block = tuning::leaf_packs * plan.lanes;
+    return;
+  }
+  const index_t rows = along_memory ? plan.reduced[1].extent : run.extent;
+  if (rows < tuning::far_block) return;
+  const index_t copies = copies_for(plan.kept[0].extent * (along_memory ? run.extent : 1), rows, plan.lanes);
+  if (copies < (along_memory ? 1 : 2)) return;
+  plan.kind = walk::folded;
+  plan.copies = copies;
+  plan.block = plan.lanes;
+  if (along_memory) {
+    plan.inner = run;
+    std::copy_n(plan.reduced.loops + 1, --plan.reduced.count, plan.reduced.loops);
+  }
+}
+
+// Sets the positions' strides, and may turn axes round in the operands, which must outlive the plan.
+// The result must have elements.
+inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, std::size_t inputs, index_span extents,
+                           axis_bits reduced, int lanes, bool with_positions) {
+  plan.operands = operands;
+  plan.inputs = inputs;
+  plan.rank = static_cast<int>(extents.size());
+  plan.lanes = lanes;
+  plan.count = 1;
+  strided& positions = operands[inputs];
+  positions.data = nullptr;
+  positions.stride[unit_axis] = 0;
+  for (int axis = plan.rank - 1; axis >= 0; --axis) {
+    const index_t extent = extents[static_cast<std::size_t>(axis)];
+    const bool numbered = with_positions && contains(reduced, axis);
+    positions.stride[axis] = numbered ? plan.count : 0;
+    if (contains(reduced, axis)) plan.count *= extent;
+    // Within a block, the first match must also be the lowest position.
+    if (!numbered && extent > 1 && product(extents) > 0) walk_forwards(operands, inputs, axis, extent);
+  }
+  make_loops(plan.kept, operands, inputs, extents, ~reduced);
+  make_loops(plan.reduced, operands, inputs, extents, reduced);
+  choose_walk(plan);
+
+  if (plan.kind == walk::columns && plan.kept[0].extent < lanes) {
+    // Too few slices to fill a pack: take the lanes from the nearest loop that has enough.
+    loop* const end = plan.kept.loops + plan.kept.count;
+    loop* const wide = std::find_if(plan.kept.loops, end, [&](const loop& kept) { return kept.extent >= lanes; });
+    if (wide != end) std::rotate(plan.kept.loops, wide, wide + 1);
+  }
+  const index_t part =
+      plan.kind == walk::rows ? tuning::row_part_elements : tuning::column_part_rows * plan.copies * plan.inner.extent;
+  plan.parts = plan.count < 2 * part ? 1 : std::min(plan.count / part, tuning::max_parts);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

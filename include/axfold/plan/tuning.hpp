@@ -1,0 +1,51 @@
+// Every constant that was chosen for speed, beside its reason.
+#pragma once
+
+#include <axfold/core/config.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA::tuning {
+
+// These fix the order of additions, so a change to one changes bits. None may depend on the instruction set.
+
+// Packs in a leaf of a row. In steps of four, a lane adds 16 times, as the error bound allows, and a leaf of floats
+// is 4 KiB, so a second pass finds it in L1.
+inline constexpr index_t leaf_packs = 64;
+
+// From this length a row pays for its own fold across lanes. Shorter ones are transposed and reduced as columns.
+inline constexpr index_t long_row = 32;
+
+// Rows in a block of columns. Far-apart rows are separate streams, which the prefetchers and an 8-way cache follow
+// only 8 at a time; rows that are close together are one stream, so more of them can share a merge into the state.
+inline constexpr index_t far_block = 8;
+inline constexpr index_t near_block = 32;
+inline constexpr index_t near_bytes = 512;
+
+// Narrow columns are read several rows at a time, as if they were up to this many packs wide. Each of those lanes is
+// merged on its own at the end, so it should have taken this many rows.
+inline constexpr index_t folded_packs = 8;
+inline constexpr index_t rows_per_folded_lane = 256;
+
+// The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
+inline constexpr index_t max_parts = 64;
+inline constexpr index_t row_part_elements = index_t{1} << 15;
+inline constexpr index_t column_part_rows = 2048;
+
+// These change no result.
+
+// The states of one tile: half of the smallest L1, and strips of 2048 floats under `sum`.
+inline constexpr index_t tile_bytes = 16384;
+
+// The block that a leaf is copied to: two leaves of a row, or a folded block.
+inline constexpr index_t stage_packs = 130;
+
+// `assign` takes rows below this width several at a time, as one of about that many lanes.
+inline constexpr index_t narrow_map = 64;
+inline constexpr index_t folded_map_lanes = 1024;
+
+// Below this many elements, waking a thread costs more than it saves.
+inline constexpr index_t parallel_elements = index_t{1} << 16;
+
+// More tasks than threads, so that one slow thread does not hold up the rest.
+inline constexpr index_t tasks_per_thread = 4;
+
+}  // namespace axfold::detail::inline AXFOLD_ISA::tuning
