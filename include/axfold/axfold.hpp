@@ -10,4 +10,6 @@
 #include <axfold/ops/logic.hpp>
 #include <axfold/ops/logsumexp.hpp>
 #include <axfold/ops/many.hpp>
+#include <axfold/simd/instruction_set.hpp>
+#include <axfold/tensor/print.hpp>
 #include <axfold/tensor/reshape.hpp>
