@@ -1,0 +1,7 @@
+// Eigen's matrices, arrays and tensors as operands, outputs and results, and its thread pool as an executor.
+#pragma once
+
+#include <axfold/axfold.hpp>
+#include <axfold/interop/eigen_dense.hpp>
+#include <axfold/interop/eigen_device.hpp>
+#include <axfold/interop/eigen_tensor.hpp>

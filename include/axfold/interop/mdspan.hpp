@@ -1,0 +1,40 @@
+// An mdspan is known by its members, so that neither implementation has to be included here.
+#pragma once
+
+#include <axfold/tensor/operand.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class X>
+concept mdspan_like = requires(const X& x) {
+  typename X::layout_type;
+  typename X::accessor_type;
+  x.data_handle();
+  x.mapping();
+};
+
+template <mdspan_like X>
+struct operand_traits<X> {
+  static constexpr bool owns_storage = false;
+
+  static auto view_of(const X& x) {
+    using T = typename X::element_type;
+    static_assert(X::is_always_strided() && std::same_as<typename X::reference, T&> &&
+                      std::same_as<typename X::data_handle_type, T*>,
+                  "axfold: an mdspan needs a strided layout and the default accessor");
+    constexpr int rank = static_cast<int>(X::rank());
+    auto extents = dims<rank>::filled(0);
+    auto strides = extents;
+    if constexpr (rank > 0) {
+      for (std::size_t axis = 0; axis < X::rank(); ++axis) {
+        extents[axis] = static_cast<index_t>(x.extent(axis));
+        strides[axis] = static_cast<index_t>(x.stride(axis));
+      }
+    }
+    // A strided layout of the user's own need not start at offset 0.
+    T* first = x.empty() ? x.data_handle() : &x[std::array<typename X::index_type, X::rank()>{}];
+    return view<T, rank>(first, extents, strides);
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,5 @@
+// std::mdspan and its reference implementation as operands and outputs.
+#pragma once
+
+#include <axfold/axfold.hpp>
+#include <axfold/interop/mdspan.hpp>
