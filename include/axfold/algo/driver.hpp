@@ -57,8 +57,8 @@ struct reduction_steps {
   void (*store)(const void*, const reduction_plan&, const slab&, const std::byte*);
 
   template <class Accumulation, class Storing>
-  static reduction_steps of(const Accumulation& accumulate, const Storing& store_tile) {
-    return {&kernels_of<Accumulation>, &accumulate, &store_tile,
+  static reduction_steps of(const Accumulation& accumulate, const Storing& store_tile, const kernel_table& kernels) {
+    return {&kernels, &accumulate, &store_tile,
             [](const void* erased, const reduction_plan& plan, const slab& tile, const std::byte* finished) {
               (*static_cast<const Storing*>(erased))(plan, tile,
                                                      reinterpret_cast<const typename Accumulation::states*>(finished));

@@ -37,12 +37,21 @@ struct reduction {
   // `store_tile(plan, tile, states)` is the last step, and finds these views as plan.outputs().
   template <class Store, class... Views>
   void run(const executor_ref& executor, const Store& store_tile, const Views&... views) const {
-    std::array<strided, inputs + 1 + sizeof...(Views)> operands;
-    std::copy(leaves.begin(), leaves.end(), operands.begin());
-    strided* out = operands.data() + inputs + 1;
+    std::array<strided, sizeof...(Views)> aligned;
+    strided* out = aligned.data();
     (require(align_output(*out++, erase(views), views.extents(), shape())), ...);
-    reduce_into(operands, inputs, shape(), Reducer::width, WithPositions, reduction_steps::of(accumulate, store_tile),
-                executor);
+    run_aligned(executor, store_tile, aligned);
+  }
+
+  // For outputs that have the operand's axes, with stride 0 on the reduced ones.
+  template <class Store, std::size_t Outputs>
+  void run_aligned(const executor_ref& executor, const Store& store_tile,
+                   const std::array<strided, Outputs>& outputs) const {
+    std::array<strided, inputs + 1 + Outputs> operands;
+    std::copy(leaves.begin(), leaves.end(), operands.begin());
+    std::copy(outputs.begin(), outputs.end(), operands.begin() + inputs + 1);
+    reduce_into(operands, inputs, shape(), Reducer::width, WithPositions,
+                reduction_steps::of(accumulate, store_tile, kernels_of<decltype(accumulate)>), executor);
   }
 };
 
