@@ -35,8 +35,8 @@ inline constexpr index_t column_part_rows = 2048;
 // The states of one tile: half of the smallest L1, and strips of 2048 floats under `sum`.
 inline constexpr index_t tile_bytes = 16384;
 
-// The block that a leaf is copied to: two leaves of a row, or a folded block.
-inline constexpr index_t stage_packs = 130;
+// The block that a leaf is copied to must hold a folded block, which has as many rows as a pack has lanes.
+constexpr index_t stage_packs(index_t lanes) { return folded_packs * lanes + 2; }
 
 // `assign` takes rows below this width several at a time, as one of about that many lanes.
 inline constexpr index_t narrow_map = 64;
