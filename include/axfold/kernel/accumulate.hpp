@@ -34,7 +34,7 @@ struct accumulation {
   // One slice at a time: along a row in packs, or with `InPacks` false in scalars at any stride.
   template <bool InPacks>
   AXFOLD_KERNEL void by_slice(const reduction_plan& plan, const slab& box, states* tile) const {
-    const accumulation self = *this;  // no store can then change an op's parameters or a formula's constants
+    accumulation self = *this;  // no store can then change an op's parameters or a formula's constants
     const strided* const inputs = plan.operands.data();
     const index_t* const numbers = plan.positions().stride;
     const auto along = cursor::along(inputs, box.run.axis);
@@ -80,7 +80,7 @@ struct accumulation {
 
   // A pack of lanes at a time, of which there must be at least one.
   AXFOLD_KERNEL void by_columns(const reduction_plan& plan, const slab& box, states* tile) const {
-    const accumulation self = *this;
+    accumulation self = *this;
     const strided* const inputs = plan.operands.data();
     const index_t step = plan.positions().stride[box.run.axis] * box.copies;
     const auto along = cursor::along(inputs, box.run.axis);

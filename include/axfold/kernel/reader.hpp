@@ -19,7 +19,7 @@ template <class... T, std::size_t... I>
 struct place<type_list<T...>, std::index_sequence<I...>> {
   using steps = offsets<sizeof...(T)>;
 
-  std::array<const std::byte*, sizeof...(T)> addresses;
+  mutable std::array<const std::byte*, sizeof...(T)> addresses;  // mutable as in `pack`, to stay in registers
 
   static place at([[maybe_unused]] const strided* leaves, [[maybe_unused]] const slab& box, [[maybe_unused]] int rank) {
     return {{leaves[I].data + offset_at(leaves[I].stride, box.start, rank)...}};

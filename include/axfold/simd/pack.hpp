@@ -70,7 +70,7 @@ struct mask {
   static constexpr int width = N;
   static constexpr bool split = spans_registers<Bytes, N>;
 
-  typename registers<signed_of_size<Bytes>, N>::flags v;
+  mutable typename registers<signed_of_size<Bytes>, N>::flags v;  // see `pack`
 
   mask() = default;
   AXFOLD_INLINE mask(from_storage /*tag*/, const decltype(v)& storage) : v(storage) {}
@@ -110,7 +110,8 @@ struct pack {
   static constexpr int width = N;
   static constexpr bool split = spans_registers<sizeof(T), N>;
 
-  typename registers<T, N>::numbers v;
+  // Never changed through const. g++ keeps a const struct out of registers unless it has a mutable member.
+  mutable typename registers<T, N>::numbers v;
 
   pack() = default;
   AXFOLD_INLINE pack(from_storage /*tag*/, const decltype(v)& storage) : v(storage) {}
