@@ -178,7 +178,7 @@ void check_property(Op op, Options... options) {
     const strided<T> x(random_layout(random, extents), poison<T>(), [&](const index4&) { return source.draw<T>(); });
     const strided<bool> mask(masked ? random_layout(random, extents) : row_major({}), true,
                              [&](const index4&) { return source.draw<bool>(); });
-    const auto resolve = [&]<class Option>(Option option) {
+    [[maybe_unused]] const auto resolve = [&]<class Option>(Option option) {
       if constexpr (std::is_same_v<Option, random_mask>)
         return axfold::where(mask.input());
       else

@@ -1,0 +1,108 @@
+// Vector tails must touch nothing outside a view, so the data here starts or ends at a page that faults.
+#include <cstdint>
+
+#include "support/guarded_buffer.hpp"
+#include "support/property.hpp"
+
+namespace {
+
+namespace ax = axfold;
+namespace op = ax::op;
+using ax::index_t;
+
+// Reduces a matrix of zeros whose last element is 1, against each guard page. The last output is then `last`.
+template <class Op, class T, class... Options>
+bool ends_in(support::wide last, const support::guarded_buffer& buffer, index_t rows, index_t columns, int axis,
+             Options... options) {
+  const index_t n = rows * columns;
+  const std::vector<int> axes{2 + axis};
+  bool right = true;
+  for (T* data : {buffer.first<T>(), buffer.last<T>(n)}) {
+    if (n > 0) data[n - 1] = static_cast<T>(1.0F);
+    const ax::view<const T, 4> x(data, {1, 1, rows, columns});
+    const support::answers got = support::answers_of(ax::reduce<Op>(x, ax::along(axes), options...));
+    if (n > 0) data[n - 1] = static_cast<T>(0.0F);
+    right &= got.values.back() == last &&
+             std::count(got.values.begin(), got.values.end() - 1, 0.0L) == std::ssize(got.values) - 1;
+    right &= got.indices.empty() || got.indices.back() == (axis == 0 ? rows : columns) - 1;
+  }
+  return right;
+}
+
+template <class Op, class T, class... Options>
+void check_every_length(Options... options) {
+  constexpr index_t longest = 2200;  // Past two leaves of a row, and past two strips of columns.
+  const support::guarded_buffer buffer(20 * longest * sizeof(T));
+  INFO(__PRETTY_FUNCTION__);
+  if constexpr (!std::is_same_v<Op, op::max> && !std::is_same_v<Op, op::min>)
+    REQUIRE(ends_in<Op, T>(0, buffer, 1, 0, 1, options...));
+  for (index_t n = 1; n <= longest; ++n) {
+    CAPTURE(n);
+    REQUIRE(ends_in<Op, T>(1, buffer, 1, n, 1, options...));
+    REQUIRE(ends_in<Op, T>(1, buffer, 2, n, 0, options...));
+    for (index_t rows = 1; rows <= (n <= 70 ? 35 : 0); ++rows) {
+      CAPTURE(rows);
+      REQUIRE(ends_in<Op, T>(1, buffer, rows, n, 1, options...));
+      REQUIRE(ends_in<Op, T>(1, buffer, rows, n, 0, options...));
+    }
+  }
+}
+
+TEST_CASE("no length reads past its ends") {
+  check_every_length<op::sum, float>();
+  check_every_length<op::norm2, float>();
+  check_every_length<op::max, float>();
+  check_every_length<op::max, float>(ax::with_index);
+  check_every_length<op::sum, double>();
+  check_every_length<op::sum, ax::bfloat16>();
+  check_every_length<op::max, ax::float16>(ax::with_index);
+  check_every_length<op::sum, std::int8_t>();
+  check_every_length<op::max, std::uint8_t>();
+  check_every_length<op::sum_squares, std::int16_t>();
+  check_every_length<op::norm2, std::complex<float>>();
+}
+
+TEST_CASE("no length reads past its mask, or past its last step") {
+  const support::guarded_buffer values(4096 * sizeof(float)), flags(4096);
+  std::fill_n(values.first<float>(), 4096, 1.0F);
+  std::fill_n(flags.first<bool>(), 4096, true);
+  const std::vector<int> axes{3};
+  for (index_t n = 1; n <= 1100; ++n) {
+    CAPTURE(n);
+    const ax::view<const float, 4> dense(values.last<float>(n), {1, 1, 1, n});
+    const ax::view<const bool, 4> mask(flags.last<bool>(n), {1, 1, 1, n});
+    REQUIRE(*ax::reduce<op::sum>(dense, ax::along(axes), ax::where(mask)).data() == static_cast<float>(n));
+    for (const index_t step : {2, 3, -1, -2}) {
+      const index_t reach = (n - 1) * std::abs(step);
+      const float* start = step > 0 ? values.last<float>(reach + 1) : values.first<float>() + reach;
+      const ax::view<const float, 4> stepped(start, {1, 1, 1, n}, {0, 0, 0, step});
+      REQUIRE(*ax::reduce<op::sum>(stepped, ax::along(axes)).data() == static_cast<float>(n));
+    }
+  }
+}
+
+TEST_CASE("a row's bits depend neither on the other rows nor on their number") {
+  support::generator random(1);
+  const std::vector<int> axes{3};
+  const auto check = [&]<class Op>(Op, auto... options) {
+    for (const index_t n : {2, 3, 5, 8, 13, 16, 17, 31, 64, 65, 200, 1024, 1025, 5000}) {
+      // Row 20 overflows, which sends its neighbours in a block down the slow path too.
+      const support::strided<float> x(support::row_major({1, 1, 37, n}), 0, [&](const support::index4& i) {
+        return i[2] == 20 ? 3e38F : static_cast<float>(random.signed_unit());
+      });
+      const auto together = ax::reduce<Op>(x.input(), ax::along(axes), options...);
+      for (index_t row = 0; row < 37; ++row) {
+        const ax::view<const float, 4> alone(&x[{0, 0, row, 0}], {1, 1, 1, n});
+        CAPTURE(n, row, __PRETTY_FUNCTION__);
+        REQUIRE(*ax::reduce<Op>(alone, ax::along(axes), options...).data() == together(0, 0, row, 0));
+      }
+    }
+  };
+  check(op::sum{});
+  check(op::mean{});
+  check(op::norm2{});
+  check(op::prod{});
+  check(op::var{}, op::var{});
+}
+
+}  // namespace
