@@ -10,9 +10,9 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class Op>
-using reduce_options =
-    accepted<Op, kind::nan, kind::index, kind::index_as, kind::keepdims, kind::along, kind::into, kind::scaled,
-             kind::where, kind::if_empty, kind::accumulate_as, kind::result_as, kind::compensated, kind::on>;
+using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind::keepdims, kind::along, kind::into,
+                                kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
+                                kind::compensated, kind::on, kind::across>;
 
 // No axis named means all of them.
 template <int... Axes>
@@ -30,14 +30,18 @@ template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Option
 auto reduce(X&& x, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
-  const auto reduction = detail::make_reduction<binding, Axes>(detail::to_expression(x), options...);
-  const auto fill = [&]<class... Views>(const Views&... views) {
-    detail::require(binding::template check_slices<typename Views::value_type...>(reduction.shape()));
-    reduction.run(detail::executor_among(options...),
-                  detail::make_storing<binding, typename Views::value_type...>(reduction.accumulate.op, options...),
-                  views...);
-  };
-  return detail::deliver<binding, Axes, X, detail::rank_of<X&>>(reduction.shape(), fill, options...);
+  if constexpr (detail::has_option<detail::kind::across, Options...>) {
+    return detail::get_option<detail::kind::across>(options...).template reduce<binding, Axes, X>(x, options...);
+  } else {
+    const auto reduction = detail::make_reduction<binding, Axes>(detail::to_expression(x), options...);
+    const auto fill = [&]<class... Views>(const Views&... views) {
+      detail::require(binding::template check_slices<typename Views::value_type...>(reduction.shape()));
+      reduction.run(detail::executor_among(options...),
+                    detail::make_storing<binding, typename Views::value_type...>(reduction.accumulate.op, options...),
+                    views...);
+    };
+    return detail::deliver<binding, Axes, X, detail::rank_of<X&>>(reduction.shape(), fill, options...);
+  }
 }
 
 #define AXFOLD_SHORT_FORM(name)                                                                   \
