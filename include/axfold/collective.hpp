@@ -1,0 +1,8 @@
+// Reductions over the ranks of a group, which by default are threads.
+#pragma once
+
+#include <axfold/axfold.hpp>
+#include <axfold/comm/across.hpp>
+#include <axfold/comm/all_reduce.hpp>
+#include <axfold/comm/batch.hpp>
+#include <axfold/comm/rendezvous.hpp>
