@@ -33,8 +33,8 @@
 // For the member functions of types that pass between such files, and so stay outside that namespace.
 #define AXFOLD_PER_ISA [[gnu::abi_tag(AXFOLD_QUOTE(AXFOLD_ISA))]]
 
-// Forced inlining only slows an unoptimised build.
-#ifdef __OPTIMIZE__
+// Clang flattens only one level of calls, so it needs this. g++ flattens all, but stops at a forced function.
+#if defined(__OPTIMIZE__) && defined(__clang__)
 #define AXFOLD_INLINE [[gnu::always_inline]] inline
 #else
 #define AXFOLD_INLINE inline
