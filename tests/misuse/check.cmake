@@ -1,4 +1,4 @@
-# `source` must compile as it stands, and must fail with each case's macro defined:
+# `source` must compile as it stands, and must fail with each case in turn:
 #
 #   #ifdef AXIS_TOO_LARGE  // error: text that the compiler must print in its first 15 lines
 #     the misuse
@@ -16,17 +16,25 @@ if(NOT cases)
   message(FATAL_ERROR "${source} has no case")
 endif()
 string(REPEAT "[^\n]*\n?" 15 first_lines)
+file(READ ${source} code)
+cmake_path(GET source STEM name)
 
 foreach(case IN LISTS cases)
   string(REGEX MATCH "${pattern}" case "${case}")
   set(macro ${CMAKE_MATCH_1})
   set(expected "${CMAKE_MATCH_2}")
-  execute_process(COMMAND ${compile} -fsyntax-only -D${macro} ${source} RESULT_VARIABLE failed ERROR_VARIABLE output)
+
+  # Without the other cases, whose twins would take most of the time.
+  string(REPLACE "#ifdef ${macro} " "#if 1 " alone "${code}")
+  string(REGEX REPLACE "#ifdef [A-Z0-9_]+ +// error:[^#]*(#else[^#]*)?#endif" "" alone "${alone}")
+  file(WRITE ${name}_case.cpp "${alone}")
+  execute_process(COMMAND ${compile} -fsyntax-only ${name}_case.cpp RESULT_VARIABLE failed ERROR_VARIABLE output)
   string(REGEX MATCH "^${first_lines}" output "${output}")
   string(FIND "${output}" "${expected}" position)
   if(NOT failed)
     message(SEND_ERROR "${macro} compiles")
   elseif(position EQUAL -1)
-    message(SEND_ERROR "${macro}: expected \"${expected}\" in\n${output}")
+    message("${output}")
+    message(SEND_ERROR "${macro}: expected \"${expected}\" in the lines above")
   endif()
 endforeach()

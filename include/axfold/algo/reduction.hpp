@@ -111,7 +111,11 @@ inline constexpr int result_rank = keeps_reduced<Options...> ? Rank : Rank - std
 template <class Binding, class Axes, class X, int Rank, class Fill, class... Options>
 auto deliver(const reduction_shape& shape, const Fill& fill, const Options&... options) {
   if constexpr (has_option<kind::into, Options...>) {
-    std::apply(fill, get_option<kind::into>(options...).views);
+    // std::apply would put ten more lines before the error about a wrong output.
+    const auto& views = get_option<kind::into>(options...).views;
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      fill(std::get<I>(views)...);
+    }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(views)>>>{});
   } else {
     constexpr int rank = result_rank<Axes, Rank, Options...>;
     auto extents = dims<rank>::filled(1);
