@@ -90,6 +90,7 @@ void write_expression(const view<T, Rank>& out, const expression<Formula, From>&
 
 template <class T, int Rank, class Formula, int From>
 void assign_converted(const view<T, Rank>& out, const expression<Formula, From>& e, const executor_ref& executor) {
+  require(check_formulas(e.formula));
   if (out.size() == 0) return;
   const strided target = erase(out);
   require(check_outputs_apart({&target, 1}, out.extents()));

@@ -86,6 +86,7 @@ auto make_reduction(expression<Formula, Rank> x, const Options&... options) {
       {},
       keep_both(std::move(x.owned), mask.owned)};
   if constexpr (mask.rank > 0) require(check_broadcast("where: the mask", mask.shape, x.shape));
+  require(check_formulas(x.formula, mask.formula));
   put_leaves(put_leaves(made.leaves.data(), x, Rank), mask, Rank);
   return made;
 }

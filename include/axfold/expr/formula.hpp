@@ -2,6 +2,7 @@
 // is its value where leaf First + i is at the address place[First + i].
 #pragma once
 
+#include <axfold/core/error.hpp>
 #include <axfold/core/type_list.hpp>
 #include <axfold/simd/convert.hpp>
 
@@ -58,6 +59,40 @@ struct call {
     return function(std::get<I>(arguments).template at<First + leaves_before(I), N>(place)...);
   }
 };
+
+// The type of a leaf whose lanes are wanted for where they are. Where a kernel copies it, the copy holds their
+// addresses.
+struct lane_address {
+  const std::byte* address;
+};
+
+template <class Leaves>
+inline constexpr bool has_address_leaf = false;
+template <class... T>
+inline constexpr bool has_address_leaf<type_list<T...>> = one_of<lane_address, T...>;
+
+// Calls visit on a formula and on all the formulas inside it.
+template <class Formula, class Visit>
+void for_each_node(const Formula& formula, const Visit& visit) {
+  if constexpr (requires { formula.arguments; })
+    std::apply([&](const auto&... inner) { (for_each_node(inner, visit), ...); }, formula.arguments);
+  visit(formula);
+}
+
+// A formula that can fail, as a gather can, has a `check()`. Every evaluation asks here before it reads or writes.
+template <class... Formulas>
+status check_formulas(const Formulas&... formulas) {
+  status first;
+  if constexpr ((has_address_leaf<typename Formulas::leaves> || ...)) {
+    const auto check = [&](const auto& node) {
+      if constexpr (requires { node.check(); }) {
+        if (first.ok()) first = node.check();
+      }
+    };
+    (for_each_node(formulas, check), ...);
+  }
+  return first;
+}
 
 template <class T>
 struct promoting {

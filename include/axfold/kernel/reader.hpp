@@ -1,7 +1,7 @@
 // The leaves of a formula, all together: where they are, and the blocks that a kernel reads them from.
 #pragma once
 
-#include <axfold/core/type_list.hpp>
+#include <axfold/expr/formula.hpp>
 #include <axfold/kernel/stage.hpp>
 #include <axfold/plan/tuning.hpp>
 
@@ -75,6 +75,9 @@ struct stage_buffers<type_list<T...>, N> {
   alignas(64) std::array<std::byte, (bytes_for<T> + ... + 0)> bytes;
 };
 
+template <class T>
+using stager_of = stager<sizeof(T), std::same_as<T, lane_address>>;
+
 template <class Leaves, int N, class Each = std::make_index_sequence<Leaves::size>>
 class reader;
 
@@ -88,7 +91,7 @@ class reader<type_list<T...>, N, std::index_sequence<I...>> {
   // A kernel reads `reach` lanes from each place that it takes from a window.
   reader(buffers& room, [[maybe_unused]] const strided* from, [[maybe_unused]] const lane_loops& along,
          [[maybe_unused]] index_t width, [[maybe_unused]] index_t reach)
-      : room_(room), stagers_{stager<sizeof(T)>(from[I], along, width, sizeof...(T) == 1 ? 0 : reach)...} {}
+      : room_(room), stagers_{stager_of<T>(from[I], along, width, sizeof...(T) == 1 ? 0 : reach)...} {}
 
   // The widest block of that many rows that fits the buffers.
   [[nodiscard]] index_t widest(index_t rows) const {
@@ -104,7 +107,7 @@ class reader<type_list<T...>, N, std::index_sequence<I...>> {
 
  private:
   buffers& room_;
-  std::tuple<stager<sizeof(T)>...> stagers_;
+  std::tuple<stager_of<T>...> stagers_;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -21,7 +21,8 @@ struct staged {
   index_t lane_mask;
 };
 
-template <index_t Size>
+// With `Addresses`, a copy holds the address of each element instead of its value.
+template <index_t Size, bool Addresses = false>
 class stager {
  public:
   // A leaf that is constant along the lanes gets `constant_lanes` copies for each row, or with 0 as many as any other.
@@ -53,7 +54,9 @@ class stager {
     const index_t lanes = constant_lanes_ > 0 ? constant_lanes_ : inner_.extent * width * copies_.extent;
     buffer_stride_ = row_stride_ == 0 ? 0 : lanes * Size;
     if (row_stride_ == 0) rows = 1;
-    if (constant_lanes_ == 0 && inner_.extent * copies_.extent > 1) {
+    if constexpr (Addresses) {
+      for (index_t r = 0; r < rows; ++r) list_addresses(to + r * buffer_stride_, from + r * row_stride_, width);
+    } else if (constant_lanes_ == 0 && inner_.extent * copies_.extent > 1) {
       for (index_t r = 0; r < rows; ++r) copy_folded(to + r * buffer_stride_, from + r * row_stride_, width);
     } else if (row_stride_ == Size && stride_ != 0) {
       gather_transposed<Size>(to, from, stride_, width, rows);
@@ -71,6 +74,17 @@ class stager {
       for (index_t i = 0; i < inner_.extent; ++i, to += Size) {
         const std::byte* first = from + column * stride_ + i * inner_.stride;
         for (index_t c = 0; c < copies; ++c) std::memcpy(to + c * copy_bytes, first + c * copy_stride, Size);
+      }
+    }
+  }
+
+  void list_addresses(std::byte* to, const std::byte* from, index_t width) const {
+    const auto put = [&](const std::byte* address) { std::memcpy(std::exchange(to, to + Size), &address, Size); };
+    for (index_t i = 0; i < constant_lanes_; ++i) put(from);
+    for (index_t c = 0; c < copies_.extent && constant_lanes_ == 0; ++c) {
+      for (index_t column = 0; column < width; ++column) {
+        for (index_t i = 0; i < inner_.extent; ++i)
+          put(from + c * copies_.stride + column * stride_ + i * inner_.stride);
       }
     }
   }
