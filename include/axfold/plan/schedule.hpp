@@ -36,12 +36,13 @@ inline void cut_tiles(schedule& cut, const reduction_plan& plan, index_t pack_by
 
 // `pack_bytes` is the size of the states of one pack of slices. With `store_last`, nothing is written until all is
 // read. Otherwise scratch is only for threads that share a slice, and never above `scratch_limit`.
+// `widest` is for a caller whose tiles must be smaller than their states allow.
 inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, index_t threads, bool store_last,
-                              index_t scratch_limit = INT64_MAX) {
+                              index_t scratch_limit = INT64_MAX, index_t widest = INT64_MAX) {
   schedule cut;
   const index_t all = plan.kept.steps_from(0);
-  const index_t roomy =
-      all <= plan.lanes ? plan.lanes : std::max<index_t>(tuning::tile_bytes / pack_bytes, 2) * plan.lanes;
+  const index_t roomy = std::min(
+      widest, all <= plan.lanes ? plan.lanes : std::max<index_t>(tuning::tile_bytes / pack_bytes, 2) * plan.lanes);
   cut_tiles(cut, plan, pack_bytes, roomy);
   cut.kept_parts = store_last ? 1 : 0;
   cut.tasks = 1;
