@@ -1,7 +1,7 @@
 // reduce, and its short forms.
 #pragma once
 
-#include <axfold/algo/reduction.hpp>
+#include <axfold/algo/defer.hpp>
 #include <axfold/ops/extremum.hpp>
 #include <axfold/ops/norm.hpp>
 #include <axfold/ops/product.hpp>
@@ -12,7 +12,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class Op>
 using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind::keepdims, kind::along, kind::into,
                                 kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
-                                kind::compensated, kind::on, kind::across>;
+                                kind::compensated, kind::on, kind::across, kind::defer>;
 
 // No axis named means all of them.
 template <int... Axes>
@@ -30,7 +30,10 @@ template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Option
 auto reduce(X&& x, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
-  if constexpr (detail::has_option<detail::kind::across, Options...>) {
+  if constexpr (detail::has_option<detail::kind::defer, Options...>) {
+    return detail::deferred_results<binding, detail::result_rank<Axes, detail::rank_of<X&>, Options...>, X>(
+        detail::make_reduction<binding, Axes>(detail::to_expression(std::forward<X>(x)), options...), options...);
+  } else if constexpr (detail::has_option<detail::kind::across, Options...>) {
     return detail::get_option<detail::kind::across>(options...).template reduce<binding, Axes, X>(x, options...);
   } else {
     const auto reduction = detail::make_reduction<binding, Axes>(detail::to_expression(x), options...);

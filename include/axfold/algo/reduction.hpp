@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/algo/binding.hpp>
-#include <axfold/algo/driver.hpp>
+#include <axfold/algo/evaluation.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -31,6 +31,7 @@ struct reduction {
   axis_bits reduced;
   std::array<strided, inputs> leaves;
   keeper owned;
+  bool any_order;  // of operations gives the same bits
 
   [[nodiscard]] reduction_shape shape() const { return {extents, reduced}; }
 
@@ -47,11 +48,32 @@ struct reduction {
   template <class Store, std::size_t Outputs>
   void run_aligned(const executor_ref& executor, const Store& store_tile,
                    const std::array<strided, Outputs>& outputs) const {
-    std::array<strided, inputs + 1 + Outputs> operands;
-    std::copy(leaves.begin(), leaves.end(), operands.begin());
-    std::copy(outputs.begin(), outputs.end(), operands.begin() + inputs + 1);
-    reduce_into(operands, inputs, shape(), Reducer::width, WithPositions,
+    if constexpr (defers<Source>) {
+      if (shape().slices() == 0) return;
+      per_axis padded;
+      require(check_outputs_apart(outputs, shape().result_extents(padded, true)));
+      run_in_tiles(as_job(), outputs, executor,
+                   [&](std::span<strided> operands, index_span box, const executor_ref& share) {
+                     run_box(operands, box, share, store_tile);
+                   });
+    } else {
+      std::array<strided, inputs + 1 + Outputs> operands;
+      std::copy(leaves.begin(), leaves.end(), operands.begin());
+      std::copy(outputs.begin(), outputs.end(), operands.begin() + inputs + 1);
+      run_box(operands, extents, executor, store_tile);
+    }
+  }
+
+  // The whole operand, or under `defer` a tile of its slices.
+  template <class Store>
+  void run_box(std::span<strided> operands, index_span box, const executor_ref& executor,
+               const Store& store_tile) const {
+    reduce_into(operands, inputs, {box, reduced}, Reducer::width, WithPositions,
                 reduction_steps::of(accumulate, store_tile, kernels_of<decltype(accumulate)>), executor);
+  }
+
+  [[nodiscard]] job as_job() const {
+    return {leaves, extents, reduced, nullptr, nullptr, any_order ? 0 : Reducer::width, WithPositions};
   }
 };
 
@@ -84,7 +106,8 @@ auto make_reduction(expression<Formula, Rank> x, const Options&... options) {
       x.shape,
       reduced_axes<Axes, Rank>(options...),
       {},
-      keep_both(std::move(x.owned), mask.owned)};
+      keep_both(std::move(x.owned), mask.owned),
+      Binding::op::is_single && Binding::op::has_index};
   if constexpr (mask.rank > 0) require(check_broadcast("where: the mask", mask.shape, x.shape));
   require(check_formulas(x.formula, mask.formula));
   put_leaves(put_leaves(made.leaves.data(), x, Rank), mask, Rank);

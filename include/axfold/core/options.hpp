@@ -67,11 +67,13 @@ struct with_index_t : detail::option_of<detail::kind::index> {};
 struct index_only_t : detail::option_of<detail::kind::index> {};
 struct keepdims_t : detail::option_of<detail::kind::keepdims> {};
 struct compensated_t : detail::option_of<detail::kind::compensated> {};
+struct defer_t : detail::option_of<detail::kind::defer> {};
 inline constexpr no_index_t no_index{};
 inline constexpr with_index_t with_index{};
 inline constexpr index_only_t index_only{};
 inline constexpr keepdims_t keepdims{};
 inline constexpr compensated_t compensated{};
+inline constexpr defer_t defer{};
 
 template <class I>
 struct index_as_t : detail::option_of<detail::kind::index_as> {

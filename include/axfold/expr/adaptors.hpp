@@ -3,6 +3,7 @@
 
 #include <axfold/core/axes.hpp>
 #include <axfold/expr/expression.hpp>
+#include <axfold/expr/pending.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -58,6 +59,8 @@ namespace axfold::inline AXFOLD_ISA {
 // x[start:stop:step] along one axis: negative bounds count from the end, and bounds outside it are clipped.
 template <int Axis, operand X>
 auto slice(X&& x, index_t start, index_t stop, index_t step = 1) {
+  static_assert(!detail::defers<decltype(detail::expression_t<X>::formula)>,
+                "axfold: a deferred reduction cannot be cut; cut its operand, or eval it first");
   constexpr int rank = detail::rank_of<X>;
   constexpr int axis = detail::resolve_axis<Axis, rank>();
   if (step == 0) detail::raise(detail::status::failure(errc::invalid_argument, "slice: step is 0; it must not be"));
@@ -80,6 +83,8 @@ auto slice(X&& x, index_t start, index_t stop, index_t step = 1) {
 // x[index] along one axis, which is dropped. A negative index counts from the end.
 template <int Axis, operand X>
 auto chip(X&& x, index_t index) {
+  static_assert(!detail::defers<decltype(detail::expression_t<X>::formula)>,
+                "axfold: a deferred reduction cannot be cut; cut its operand, or eval it first");
   constexpr int rank = detail::rank_of<X>;
   constexpr int axis = detail::resolve_axis<Axis, rank>();
   return detail::remap(std::forward<X>(x), [&](const dims<rank>& extents) {

@@ -42,6 +42,12 @@ constexpr index_t stage_packs(index_t lanes) { return folded_packs * lanes + 2; 
 inline constexpr index_t narrow_map = 64;
 inline constexpr index_t folded_map_lanes = 1024;
 
+// A tile of `defer`: what it touches stays in L2 between its steps, and pays for their plans. Where it cuts across
+// memory it takes runs of a page, which the prefetchers need, as long as its scratch stays below the last figure.
+inline constexpr index_t deferred_tile_bytes = index_t{1} << 17;
+inline constexpr index_t deferred_strip_bytes = 4096;
+inline constexpr index_t deferred_scratch_bytes = index_t{1} << 20;
+
 // Below this many elements, waking a thread costs more than it saves.
 inline constexpr index_t parallel_elements = index_t{1} << 16;
 

@@ -1,0 +1,82 @@
+// Runs a call that waits for deferred reductions: first those that cannot be cut with it, then tile by tile.
+#pragma once
+
+#include <axfold/algo/driver.hpp>
+#include <axfold/algo/tiling.hpp>
+#include <axfold/expr/expression.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Job is always `job`. As a template, this costs nothing in a file that defers nothing.
+template <class Job>
+class evaluation {
+ public:
+  explicit evaluation(const executor_ref& executor) : executor_(executor) {}
+
+  // The outputs have the root's axes, and do not overlap each other.
+  void run(const Job& root, std::span<const strided> outputs) {
+    tiling<Job> cut(root, outputs, done_);
+    while (const Job* const first = cut.next_whole()) finish(*first);
+
+    // Threads take tiles of their own, unless there are too few: then they share each.
+    const index_t tiles = cut.tiles();
+    const index_t threads = executor_.concurrency();
+    const index_t tasks = threads == 1 || tiles < threads ? 1 : std::min(tiles, threads * tuning::tasks_per_thread);
+    const aligned_bytes scratch = allocate_aligned(tasks * cut.scratch_bytes());
+    executor_.parallel_for(tasks, [&](index_t task) {
+      std::vector<strided> operands;
+      for (index_t tile = share_start(tiles, tasks, task); tile < share_start(tiles, tasks, task + 1); ++tile) {
+        box_of start, extents;
+        cut.locate(tile, start, extents);
+        for (const auto& step : cut.steps()) {
+          const box_of box = cut.bind(step, start, extents, scratch.get() + task * cut.scratch_bytes(), operands);
+          step.work->run(step.work->self, operands, {box.data(), step.work->extents.size()},
+                         tasks == 1 ? executor_ : executor_ref{});
+        }
+      }
+    });
+  }
+
+  // The leaf, pointing at its whole result, which lives as long as this object.
+  strided settle(const strided& leaf, int rank) {
+    const Job& maker = *awaited(leaf).maker;
+    const auto found = std::find_if(done_.begin(), done_.end(), [&](const auto& each) { return each.work == &maker; });
+    return settled(leaf, rank, maker.extents.data(), found != done_.end() ? found->storage : finish(maker));
+  }
+
+ private:
+  std::byte* finish(const Job& work) {
+    std::byte* const storage = memory_.emplace_back(allocate_aligned(work.bytes(work.extents.data()))).get();
+    std::vector<strided> outputs;
+    for (std::size_t i = 0; i < work.results.size(); ++i)
+      outputs.push_back(work.layout(i, work.extents.data(), storage));
+    if (storage != nullptr) run(work, outputs);
+    done_.push_back({&work, storage});
+    return storage;
+  }
+
+  executor_ref executor_;
+  std::vector<typename tiling<Job>::finished> done_;
+  std::vector<aligned_bytes> memory_;
+};
+
+// Calls run(operands, extents, executor) for each tile of the root, with the pending inputs computed.
+template <class Job, class Run>
+void run_in_tiles(Job root, std::span<const strided> outputs, const executor_ref& executor, const Run& run) {
+  root.runs(run);
+  evaluation<Job>(executor).run(root, outputs);
+}
+
+// For a consumer that cannot be cut: computes the results that an expression waits for, and points it at them.
+template <class Formula, int Rank>
+void prepare([[maybe_unused]] expression<Formula, Rank>& x, [[maybe_unused]] const executor_ref& executor) {
+  if constexpr (defers<Formula>) {
+    const auto results = std::make_shared<evaluation<std::enable_if_t<defers<Formula>, job>>>(executor);
+    for (strided& leaf : x.leaves) {
+      if (is_pending(leaf)) leaf = results->settle(leaf, Rank);
+    }
+    x.owned = keep_both(std::move(x.owned), results);
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,113 @@
+// A deferred reduction, or the call that consumes one, without its types: work that can be done on any box of its
+// kept axes.
+#pragma once
+
+#include <axfold/exec/executor.hpp>
+#include <axfold/expr/pending.hpp>
+#include <axfold/plan/loops.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+struct job;
+
+struct job_result {
+  const job* maker;
+  index_t size;  // of an element
+};
+
+struct job {
+  using runner = void(const void* self, std::span<strided> operands, index_span extents, const executor_ref& executor);
+
+  std::span<const strided> inputs;
+  index_span extents;
+  axis_bits reduced = 0;
+  // The operands are the inputs, one to spare and the outputs, all with the job's axes.
+  runner* run = nullptr;
+  const void* self = nullptr;
+  int lanes = 0;  // of its reducer, or 0 if every order of operations gives the same bits
+  bool with_positions = false;
+
+  // The rest is for a job that others wait for.
+  std::span<const job_result> results{};
+  bool column_major = false;  // the layout of its results
+  int depth = 0;              // above that of any job that it waits for
+
+  [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }
+
+  // `f` must outlive the job.
+  template <class F>
+  void runs(const F& f) {
+    self = &f;
+    run = [](const void* erased, std::span<strided> operands, index_span box, const executor_ref& executor) {
+      (*static_cast<const F*>(erased))(operands, box, executor);
+    };
+  }
+
+  // The results for a box lie one after the other, each dense and on a cache line of its own.
+  [[nodiscard]] index_t bytes_before(std::size_t result, const index_t* box) const {
+    index_t slices = 1;
+    for (int axis = 0; axis < rank(); ++axis) slices *= contains(reduced, axis) ? 1 : box[axis];
+    index_t bytes = 0;
+    // Capped, so that a size that no memory could hold fails to allocate and does not overflow.
+    for (const job_result& each : results.first(result))
+      bytes += divide_up(std::min(slices, index_t{1} << 50) * each.size, 64) * 64;
+    return bytes;
+  }
+
+  [[nodiscard]] index_t bytes(const index_t* box) const { return bytes_before(results.size(), box); }
+
+  [[nodiscard]] strided layout(std::size_t result, const index_t* box, std::byte* storage) const {
+    strided dense{storage == nullptr ? nullptr : storage + bytes_before(result, box), results[result].size, {}};
+    index_t stride = dense.size;
+    for (int i = 0; i < rank(); ++i) {
+      const int axis = column_major ? i : rank() - 1 - i;
+      if (contains(reduced, axis) || box[axis] < 2) continue;
+      dense.stride[axis] = stride;
+      stride *= box[axis];
+    }
+    return dense;
+  }
+
+  // Its outputs for a box, after its inputs and the spare operand.
+  void put_results(strided* operands, const index_t* box, std::byte* storage) const {
+    for (std::size_t i = 0; i < results.size(); ++i) operands[inputs.size() + 1 + i] = layout(i, box, storage);
+  }
+};
+
+inline const job_result& awaited(const strided& leaf) { return *reinterpret_cast<const job_result*>(leaf.data); }
+
+// The pending leaf of a result that has the job's axes, or only its kept ones.
+inline strided pending_leaf(const job_result& result, bool keeps_reduced) {
+  strided leaf{const_cast<std::byte*>(bytes_of(&result)), 0, {}};
+  const job& maker = *result.maker;
+  index_t* stride = leaf.stride;
+  for (int axis = 0; axis < maker.rank(); ++axis) {
+    if (!contains(maker.reduced, axis))
+      *stride++ = maker.extents[static_cast<std::size_t>(axis)] > 1 ? axis + 1 : 0;
+    else if (keeps_reduced)
+      ++stride;
+  }
+  return leaf;
+}
+
+// Points a pending leaf at the storage of its job's results for a box.
+inline strided settled(const strided& leaf, int rank, const index_t* box, std::byte* storage) {
+  const job_result& result = awaited(leaf);
+  const strided dense =
+      result.maker->layout(static_cast<std::size_t>(&result - result.maker->results.data()), box, storage);
+  strided real{dense.data, dense.size, {}};
+  for (int axis = 0; axis < rank; ++axis) {
+    if (leaf.stride[axis] > 0) real.stride[axis] = dense.stride[leaf.stride[axis] - 1];
+  }
+  return real;
+}
+
+inline int depth_above(std::span<const strided> inputs) {
+  int depth = 0;
+  for (const strided& leaf : inputs) {
+    if (is_pending(leaf)) depth = std::max(depth, awaited(leaf).maker->depth + 1);
+  }
+  return depth;
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
