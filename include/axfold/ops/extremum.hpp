@@ -185,6 +185,7 @@ template <class Op, seeking Goal>
 struct extremum_definition : single_op<Op> {
   static constexpr bool has_index = true;
   static constexpr bool needs_element = Goal != seeking::largest;
+  using step = std::conditional_t<Goal == seeking::largest, void, extreme_step<Goal == seeking::greatest>>;
 
   template <class T, class Policy>
   static auto bind(const Op& /*op*/) {

@@ -56,6 +56,8 @@ struct search {
 
 template <>
 struct definition<op::count> : single_op<op::count> {
+  static constexpr bool resumes = false;
+
   template <class T, class Policy>
   static counter bind(const op::count& /*op*/) {
     return {};

@@ -110,6 +110,11 @@ struct single_op {
   static constexpr bool adds = false;           // `compensated` has a meaning for it
   static constexpr bool needs_element = false;  // it has no value for an empty slice
 
+  // How scatter runs it.
+  using step = void;                     // its form in a plain loop, if it has one: see steps.hpp
+  static constexpr bool resumes = true;  // a slot's old value can serve as its first element
+  static constexpr bool widens = false;  // floats are given to it as doubles
+
   template <class Option>
   static constexpr bool takes = std::same_as<Option, Op>;
 

@@ -222,6 +222,7 @@ struct integer_square {
 template <>
 struct definition<op::norm2> : single_op<op::norm2> {
   static constexpr bool adds = true;
+  static constexpr bool widens = true;
 
   template <class T, class Policy>
   static square_sum<T, Policy, true> bind(const op::norm2& /*op*/) {
@@ -232,6 +233,8 @@ struct definition<op::norm2> : single_op<op::norm2> {
 template <>
 struct definition<op::sum_squares> : single_op<op::sum_squares> {
   static constexpr bool adds = true;
+  static constexpr bool resumes = false;
+  static constexpr bool widens = true;
 
   template <class T, class Policy>
   static auto bind(const op::sum_squares& /*op*/) {
@@ -245,6 +248,8 @@ struct definition<op::sum_squares> : single_op<op::sum_squares> {
 template <class Op, bool Root, bool AddsEps>
 struct lp_definition : single_op<Op> {
   static constexpr bool adds = true;
+  static constexpr bool resumes = Root;
+  static constexpr bool widens = true;
   static constexpr bool has_eps = requires(Op op) { op.eps; };
 
   static double eps_of(const Op& op) {

@@ -1,7 +1,7 @@
 // prod
 #pragma once
 
-#include <axfold/ops/model.hpp>
+#include <axfold/ops/steps.hpp>
 #include <axfold/simd/exponential.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
@@ -74,6 +74,8 @@ struct real_product {
 
 template <>
 struct definition<op::prod> : single_op<op::prod> {
+  using step = multiplying_step;
+
   template <class T, class Policy>
   static auto bind(const op::prod& /*op*/) {
     if constexpr (std::floating_point<computed_t<T>>)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/ops/adding.hpp>
+#include <axfold/ops/steps.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -105,10 +106,14 @@ struct sum_definition : single_op<Op> {
 };
 
 template <>
-struct definition<op::sum> : sum_definition<op::sum, itself> {};
+struct definition<op::sum> : sum_definition<op::sum, itself> {
+  using step = adding_step;
+};
 
 template <>
-struct definition<op::norm1> : sum_definition<op::norm1, size_of> {};
+struct definition<op::norm1> : sum_definition<op::norm1, size_of> {
+  static constexpr bool widens = true;
+};
 
 template <>
 struct definition<op::mean> : single_op<op::mean> {

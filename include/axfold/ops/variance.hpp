@@ -128,6 +128,8 @@ struct variance {
 template <class Op, bool Root>
 struct variance_definition : single_op<Op> {
   static constexpr bool adds = true;
+  static constexpr bool resumes = false;
+  static constexpr bool widens = true;
 
   template <class T, class Policy>
   static variance<T, Policy> bind(const Op& op) {

@@ -1,0 +1,113 @@
+// The ops that a plain loop writes as `slot = step(slot, x)`, which is how scatter runs them, and op::replace.
+#pragma once
+
+#include <axfold/ops/model.hpp>
+
+namespace axfold::op::inline AXFOLD_ISA {
+
+// For scatter_reduce: the last element wins.
+struct replace {};
+
+}  // namespace axfold::op::inline AXFOLD_ISA
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// A step that `wraps` is arithmetic, and is modular on integers. One that `overwrites` never looks at the slot.
+template <bool Greatest>
+struct extreme_step {
+  static constexpr bool wraps = false, overwrites = false;
+  using on_bool = extreme_step;
+
+  template <class T>
+  static T start() {
+    if constexpr (std::floating_point<T>)
+      return Greatest ? -infinity<T> : infinity<T>;
+    else
+      return Greatest ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
+  }
+
+  AXFOLD_INLINE static auto apply(const auto& slot, const auto& x) {
+    return Greatest ? maximum(slot, x) : minimum(slot, x);
+  }
+};
+
+struct adding_step {
+  static constexpr bool wraps = true, overwrites = false;
+  using on_bool = extreme_step<true>;
+
+  template <class T>
+  static T start() {
+    return 0;
+  }
+
+  AXFOLD_INLINE static auto apply(const auto& slot, const auto& x) { return slot + x; }
+};
+
+struct multiplying_step {
+  static constexpr bool wraps = true, overwrites = false;
+  using on_bool = extreme_step<false>;
+
+  template <class T>
+  static T start() {
+    return 1;
+  }
+
+  AXFOLD_INLINE static auto apply(const auto& slot, const auto& x) { return slot * x; }
+};
+
+struct replacing_step {
+  static constexpr bool wraps = false, overwrites = true;
+  using on_bool = replacing_step;
+
+  template <class T>
+  static T start() {
+    return {};
+  }
+
+  AXFOLD_INLINE static auto apply(const auto& /*slot*/, const auto& x) { return x; }
+};
+
+// A step as a reducer that works in T, one element at a time. It is its own fold. A bool is held as its byte.
+template <class Step, class T, bool EmptyIsNan = false>
+struct plain_loop {
+  using step = std::conditional_t<std::same_as<T, bool>, typename Step::on_bool, Step>;
+  using lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
+  using results = type_list<T>;
+  static constexpr int width = width_for<T>;
+
+  template <int N>
+  static pack<lane, N> identity() {
+    return splat<N>(static_cast<lane>(step::template start<T>()));
+  }
+
+  static auto lift(const auto& x, const auto& valid) {
+    return keep(valid, convert<lane>(x), identity<width_of<decltype(x)>>());
+  }
+
+  static auto combine(const auto& a, const auto& b) {
+    static_assert(!Step::overwrites, "axfold: op::replace is for scatter_reduce only");
+    return step::apply(a, b);
+  }
+
+  static plain_loop scan() { return {}; }
+  static void absorb(auto& state, const auto& x, const auto& /*block*/) { state = step::apply(state, x); }
+
+  static auto finish(const auto& state, [[maybe_unused]] const auto& count) {
+    if constexpr (EmptyIsNan && std::floating_point<T>)
+      return keep(count > 0, state, not_a_number<T>);
+    else
+      return convert<T>(state);
+  }
+};
+
+template <>
+struct definition<op::replace> : single_op<op::replace> {
+  using step = replacing_step;
+
+  template <class T, class Policy>
+  static plain_loop<step, T> bind(const op::replace& /*op*/) {
+    return {};
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
