@@ -51,6 +51,9 @@ struct binding {
 
   using policy = detail::policy<is_compensated, index_mode>;
   using reducer = reducer_t<Op, work, policy>;
+  static constexpr bool counted = masked && (has_if_empty || !ignores_count<reducer>);
+  // An element passes through accumulate_as, if it is given, before the reducer's own conversion.
+  using loaded_as = std::conditional_t<std::same_as<work, element>, typename loaded<reducer, work>::type, work>;
   // accumulate_as changes how a result is reached, not its type.
   using results = typename reducer_t<Op, element, policy>::results;
 

@@ -33,12 +33,12 @@ inline constexpr kernel_table kernels_of = [] {
     cast::self(a).merge(cast::tile(to), cast::tile(from), packs);
   };
   table.scalars = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
-    cast::self(a).template by_slice<false>(plan, box, cast::tile(to));
+    cast::self(a).by_scalars(plan, box, cast::tile(to));
   };
   table.columns = table.scalars;
   if constexpr (Accumulation::width > 1) {
     table.rows = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
-      cast::self(a).template by_slice<true>(plan, box, cast::tile(to));
+      cast::self(a).by_rows(plan, box, cast::tile(to));
     };
     table.columns = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
       cast::self(a).by_columns(plan, box, cast::tile(to));

@@ -42,14 +42,14 @@ void for_each_partial(const strided& partials, const reduction_plan& plan, const
 }
 
 // Writes shape().slices() partials.
-template <class Reducer, class Source, int Rank, bool WithPositions>
-void reduce_to_partials(const reduction<Reducer, Source, Rank, WithPositions>& work, partial<Reducer>* partials,
-                        const executor_ref& executor) {
+template <class Reducer, class Source, int Rank, bool WithPositions, bool Counted>
+void reduce_to_partials(const reduction<Reducer, Source, Rank, WithPositions, Counted>& work,
+                        partial<Reducer>* partials, const executor_ref& executor) {
   const auto store_tile = [](const reduction_plan& plan, const slab& tile, const auto* finished) {
     for_each_partial<Reducer::width, partial<Reducer>>(plan.outputs()[0], plan, tile, finished,
                                                        [&](const auto& pack, index_t lane, partial<Reducer>& to) {
                                                          get_lane(to.state, pack.state, lane);
-                                                         if constexpr (Source::masked)
+                                                         if constexpr (Counted)
                                                            get_lane(to.count, pack.count, lane);
                                                          else
                                                            to.count = plan.count;

@@ -21,9 +21,9 @@ inline void reduce_into(std::span<strided> operands, std::size_t inputs, const r
   run_reduction(plan, steps, executor, store_last);
 }
 
-template <class Reducer, class Source, int Rank, bool WithPositions>
+template <class Reducer, class Source, int Rank, bool WithPositions, bool Counted = Source::masked>
 struct reduction {
-  using tallying = detail::tallying<Reducer, Source::masked>;
+  using tallying = detail::tallying<Reducer, Counted>;
   static constexpr std::size_t inputs = Source::leaves::size;
 
   accumulation<tallying, Source> accumulate;
@@ -100,8 +100,8 @@ auto make_reduction(expression<Formula, Rank> x, const Options&... options) {
       return expression<unmasked, 0>{};
   }();
   static_assert(mask.rank <= Rank, "axfold: the mask of where has more axes than the operand");
-  using elements = source<Formula, decltype(mask.formula), Binding::omits_nan, typename Binding::work>;
-  reduction<typename Binding::reducer, elements, Rank, Binding::with_positions> made{
+  using elements = source<Formula, decltype(mask.formula), Binding::omits_nan, typename Binding::loaded_as>;
+  reduction<typename Binding::reducer, elements, Rank, Binding::with_positions, Binding::counted> made{
       {{Binding::make_reducer(options...)}, {x.formula, mask.formula}},
       x.shape,
       reduced_axes<Axes, Rank>(options...),

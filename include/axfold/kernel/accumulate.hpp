@@ -12,12 +12,14 @@ template <int N>
 struct packing {
   index_t width;
 
-  [[nodiscard]] index_t packs() const { return (width + N - 1) / N; }
+  [[nodiscard]] index_t packs() const { return pack_of(width + N - 1); }
   [[nodiscard]] index_t start_of(index_t pack) const { return std::max<index_t>(std::min(pack * N, width - N), 0); }
   [[nodiscard]] static index_t pack_of(index_t slice) {
     return static_cast<index_t>(static_cast<std::uint64_t>(slice) / N);
   }
-  [[nodiscard]] index_t lane_of(index_t slice) const { return slice - start_of(pack_of(slice)); }
+  [[nodiscard]] index_t lane_of(index_t slice) const {
+    return slice - std::min(slice & -N, std::max<index_t>(width - N, 0));
+  }
 };
 
 template <class Tallying, class Source>
@@ -31,48 +33,59 @@ struct accumulation {
   Tallying op;
   Source from;
 
-  // One slice at a time: along a row in packs, or with `InPacks` false in scalars at any stride.
-  template <bool InPacks>
-  AXFOLD_KERNEL void by_slice(const reduction_plan& plan, const slab& box, states* tile) const {
+  // A slice at a time, in packs along its run.
+  AXFOLD_KERNEL void by_rows(const reduction_plan& plan, const slab& box, states* tile) const {
     accumulation self = *this;  // no store can then change an op's parameters or a formula's constants
     const strided* const inputs = plan.operands.data();
-    const index_t* const numbers = plan.positions().stride;
-    const auto along = cursor::along(inputs, box.run.axis);
-    const auto across = cursor::along(inputs, box.width.axis);
+    const index_t step = plan.positions().stride[box.run.axis];
     const packing<width> slices{box.width.extent};
-    const pieces blocks{box.run.extent, box.block, InPacks ? width : 1};
-    // Slices that lie closer together than their elements take turns after each block.
-    const index_t turn =
-        InPacks || box.run.extent <= box.block || plan.pitch(box.run.axis) <= plan.pitch(box.width.axis)
-            ? box.run.extent
-            : box.block;
-    std::conditional_t<InPacks, stage_buffers<leaves, width>, stage_buffers<type_list<>, 1>> room;
-    auto in = [&] {
-      if constexpr (InPacks)
-        return reader<leaves, width>(room, inputs, {no_loop, box.run.axis, no_loop, unit_axis}, 0, 4 * width);
-      else
-        return nullptr;
-    }();
-    const auto visit = [&](single& state, const cursor& at, index_t length, const positions& numbering) {
-      if constexpr (InPacks) {
-        self.op.absorb(state, row_block<Source, width>{self.from, in.block(at, 1, length), length, numbering, length});
-      } else {
-        self.op.absorb(state, column_block<Source, 1>{self.from, at, along, length, numbering, length});
-      }
-    };
+    const pieces cut{box.run.extent, box.block, width};
+    stage_buffers<leaves, width> room;
+    reader<leaves, width> in(room, inputs, {no_loop, box.run.axis, no_loop, box.width.axis}, 0, 4 * width);
+    // Rows of one leaf share a window, which keeps the work for each of them small.
+    const index_t group = cut.count() > 1 ? 1 : in.tallest(cut.length);
     for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
       states* const packs = tile + layer * slices.packs();
-      for (index_t begin = 0; begin < blocks.length; begin += turn) {
-        const index_t end = std::min(begin + turn, blocks.length);
-        for (index_t slice = 0; slice < slices.width; ++slice) {
-          single state;
-          get_lane(state, packs[slices.pack_of(slice)], slices.lane_of(slice));
-          for (index_t i = begin, length = 0; i < end; i += length) {
-            length = blocks.extent_at(i);
-            visit(state, origin.moved(across, slice).moved(along, i), length,
-                  {first_position + i * numbers[box.run.axis], numbers[box.run.axis]});
+      for (index_t top = 0; top < slices.width; top += group) {
+        const index_t bottom = std::min(top + group, slices.width);
+        for (index_t i = 0, length = 0; i < cut.length; i += length) {
+          length = cut.extent_at(i);
+          const cursor start =
+              origin.moved(cursor::along(inputs, box.width.axis), top).moved(cursor::along(inputs, box.run.axis), i);
+          row_block<Source, width> row{
+              self.from, in.block(start, bottom - top, length), length, {first_position + i * step, step}, length};
+          for (index_t slice = top; slice < bottom; ++slice, row.lanes.next_row()) {
+            update_lane(packs, slices, slice, [&](single& state) { self.op.absorb(state, row); });
           }
-          set_lane(packs[slices.pack_of(slice)], slices.lane_of(slice), state);
+        }
+      }
+    });
+  }
+
+  // A slice at a time, in scalars at any stride.
+  AXFOLD_KERNEL void by_scalars(const reduction_plan& plan, const slab& box, states* tile) const {
+    const index_t step = plan.positions().stride[box.run.axis];
+    const auto along = cursor::along(plan.operands.data(), box.run.axis);
+    const auto across = cursor::along(plan.operands.data(), box.width.axis);
+    const packing<width> slices{box.width.extent};
+    const index_t length = box.run.extent;
+    // Slices that lie closer together than their elements take turns after each block.
+    const index_t turn =
+        length <= box.block || plan.pitch(box.run.axis) <= plan.pitch(box.width.axis) ? length : box.block;
+    for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
+      for (index_t begin = 0; begin < length; begin += turn) {
+        for (index_t slice = 0; slice < slices.width; ++slice) {
+          update_lane(tile + layer * slices.packs(), slices, slice, [&](single& state) {
+            for (index_t i = begin; i < std::min(begin + turn, length); i += box.block) {
+              const index_t rows = std::min(box.block, length - i);
+              op.absorb(state, column_block<Source, 1>{from,
+                                                       origin.moved(across, slice).moved(along, i),
+                                                       along,
+                                                       rows,
+                                                       {first_position + i * step, step},
+                                                       rows});
+            }
+          });
         }
       }
     });
@@ -119,18 +132,17 @@ struct accumulation {
     const packing<width> slices{box.width.extent};
     const packing<width> lanes{box.copies * slices.width * box.inner.extent};
     for (index_t slice = 0; slice < slices.width; ++slice) {
-      single total;
-      get_lane(total, layer[slices.pack_of(slice)], slices.lane_of(slice));
-      for (index_t copy = 0; copy < box.copies; ++copy) {
-        for (index_t i = 0; i < box.inner.extent; ++i) {
-          const index_t lane = (copy * slices.width + slice) * box.inner.extent + i;
-          single part;
-          get_lane(part, folded[lanes.pack_of(lane)], lanes.lane_of(lane));
-          const index_t offset = copy * numbers[box.run.axis] + i * numbers[box.inner.axis];
-          total = op.combine(total, op.shifted(part, static_cast<double>(offset)));
+      update_lane(layer, slices, slice, [&](single& total) {
+        for (index_t copy = 0; copy < box.copies; ++copy) {
+          for (index_t i = 0; i < box.inner.extent; ++i) {
+            const index_t lane = (copy * slices.width + slice) * box.inner.extent + i;
+            single part;
+            get_lane(part, folded[lanes.pack_of(lane)], lanes.lane_of(lane));
+            const index_t offset = copy * numbers[box.run.axis] + i * numbers[box.inner.axis];
+            total = op.combine(total, op.shifted(part, static_cast<double>(offset)));
+          }
         }
-      }
-      set_lane(layer[slices.pack_of(slice)], slices.lane_of(slice), total);
+      });
     }
   }
 
@@ -143,6 +155,17 @@ struct accumulation {
   }
 
  private:
+  template <class Update>
+  AXFOLD_INLINE static void update_lane(states* layer, const packing<width>& slices, index_t slice,
+                                        const Update& update) {
+    states& pack = layer[slices.pack_of(slice)];
+    const index_t lane = slices.lane_of(slice);
+    single state;
+    get_lane(state, pack, lane);
+    update(state);
+    set_lane(pack, lane, state);
+  }
+
   // Calls visit(layer, where the run starts, the position of its first element).
   template <class Visit>
   AXFOLD_INLINE static void for_each_run(const reduction_plan& plan, const slab& box, const Visit& visit) {

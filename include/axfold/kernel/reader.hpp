@@ -52,6 +52,7 @@ struct window {
   offsets<Leaves::size> row_strides, lane_masks;
 
   AXFOLD_INLINE place<Leaves> lane(index_t i) const { return first.next_lanes(i, lane_masks); }
+  AXFOLD_INLINE void next_row() { first = first.moved(row_strides); }
 };
 
 // Room for the leaves that are copied. It is apart from the reader, whose members can then stay in registers.
@@ -96,6 +97,12 @@ class reader<type_list<T...>, N, std::index_sequence<I...>> {
   // The widest block of that many rows that fits the buffers.
   [[nodiscard]] index_t widest(index_t rows) const {
     return (std::get<I>(stagers_).copies_lanes() || ...) ? buffers::capacity / rows : INT64_MAX / 2;
+  }
+
+  // The most rows of that width that fit them.
+  [[nodiscard]] index_t tallest(index_t width) const {
+    return (std::get<I>(stagers_).is_direct() && ...) ? INT64_MAX / 2
+                                                      : buffers::capacity / std::max<index_t>(width, 4 * N);
   }
 
   AXFOLD_INLINE window<leaves> block([[maybe_unused]] const place<leaves>& from, [[maybe_unused]] index_t rows,

@@ -33,11 +33,18 @@ struct source {
 
   template <int N>
   AXFOLD_INLINE auto at(const auto& place) const {
-    const auto x = values.template at<0, N>(place);
+    const auto x = [&] {
+      // A NaN survives any conversion to a floating type.
+      constexpr bool direct = std::same_as<Values, input<value_t<Values>>> && (!OmitNan || std::floating_point<Work>);
+      if constexpr (direct)
+        return load_as<Work, value_t<Values>, N>(place[0]);
+      else
+        return values.template at<0, N>(place);
+    }();
     const auto chosen = where.template at<Values::leaves::size, N>(place);
     const auto valid = [&] {
       if constexpr (OmitNan)
-        return intersect(!isnan(x), chosen);
+        return intersect(is_number(x), chosen);
       else
         return chosen;
     }();

@@ -35,6 +35,8 @@ class stager {
         direct_((inner_.extent == 1 || inner_.stride == Size) && (width == 1 || stride_ == Size * inner_.extent) &&
                 (copies_.extent == 1 || copies_.stride == Size * inner_.extent * width)) {}
 
+  [[nodiscard]] bool is_direct() const { return direct_; }
+
   // Whether a block takes room in proportion to its width.
   [[nodiscard]] bool copies_lanes() const { return !direct_ && constant_lanes_ == 0; }
 

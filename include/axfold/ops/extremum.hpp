@@ -83,12 +83,26 @@ struct extreme {
   static auto in_order(const auto& bits) { return bits ^ ((bits >> 15) & 0x7fff); }
 };
 
+// The bare instruction, which may miss a NaN and the sign of a zero, beside a sum that shows the NaN.
+template <class T, bool Least>
+struct rough_extreme {
+  auto lift(const auto& x, const auto& valid) const {
+    const auto kept = keep(valid, x, Least ? infinity<T> : -infinity<T>);
+    return both{kept, kept};
+  }
+
+  auto combine(const auto& a, const auto& b) const {
+    return both{Least ? raw_min(a.first, b.first) : raw_max(a.first, b.first), a.second + b.second};
+  }
+};
+
 template <class T, seeking Goal>
 struct extremum {
   using fold = extreme<T, Goal>;
   using value_type = typename fold::value_type;
   using results = type_list<std::conditional_t<fold::by_size && std::same_as<T, bool>, std::uint8_t, value_type>>;
   static constexpr int width = width_for<T>;
+  static constexpr bool ignores_count = fold::by_size || std::integral<T>;
 
   template <int N>
   auto identity() const {
@@ -97,7 +111,28 @@ struct extremum {
 
   auto combine(const auto& a, const auto& b) const { return fold{}.combine(a, b); }
   fold scan() const { return {}; }
-  void absorb(auto& best, const auto& key, const auto& /*block*/) const { best = combine(best, key); }
+  rough_extreme<T, fold::least> glance() const
+    requires(std::floating_point<T> && !fold::by_size && !fast_math)
+  {
+    return {};
+  }
+
+  void absorb(auto& best, const auto& scanned, const auto& block) const {
+    best = combine(best, key_of(scanned, block));
+  }
+
+  // The exact key of a block, from either fold.
+  template <bool SignedZero = true>
+  static auto key_of(const auto& scanned, const auto& block) {
+    if constexpr (requires { scanned.second; }) {
+      const auto doubtful = SignedZero ? isnan(scanned.second) | (scanned.first == 0) : isnan(scanned.second);
+      if (any_lane(doubtful)) [[unlikely]]
+        return block.fold(fold{});
+      return fold::key(scanned.first);
+    } else {
+      return scanned;
+    }
+  }
 
   template <int N>
   auto finish(const auto& best, const doubles<N>& count) const {
@@ -121,6 +156,7 @@ struct indexed_extremum {
   using fold = typename plain::fold;
   using results = joined_t<std::conditional_t<WithValue, typename plain::results, type_list<>>, type_list<position>>;
   static constexpr int width = plain::width;
+  static constexpr bool ignores_count = !WithValue || plain::ignores_count;
 
   template <int N>
   winner<state_t<plain, N>, N> identity() const {
@@ -138,14 +174,18 @@ struct indexed_extremum {
 
   fold scan() const { return {}; }
 
+  auto glance() const { return first_fold(plain{}); }
+
   template <class State>
-  void absorb(State& best, const auto& key, const auto& block) const {
+  void absorb(State& best, const auto& scanned, const auto& block) const {
+    const auto key = plain::template key_of<WithValue>(scanned, block);
+    const auto old = comparable(best.key);
     const auto top = comparable(key);
-    if (every_lane(beats(comparable(best.key), top) & !isnan(top))) return;
-    best = combine(best, State{key, block.find([&](const auto& x) {
-                                 const auto value = comparable(fold::key(x));
-                                 return is_it(value, spread<width_of<decltype(x)>>(top));
-                               })});
+    if (every_lane(beats(old, top) & !isnan(top))) return;
+    const State rival{key, block.find([&](const auto& x) {
+                        return is_it(comparable(fold::key(x)), spread<width_of<decltype(x)>>(top));
+                      })};
+    best = every_lane(beats(top, old) & !isnan(old)) ? rival : combine(best, rival);
   }
 
   auto shifted(auto state, double offset) const {

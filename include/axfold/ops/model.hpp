@@ -9,6 +9,12 @@
 //   finish(state, count)           the lanes of the result, in any type, or a tuple with those of each result
 //   shifted(state, offset)         only with an index: the state of the same elements, `offset` places later
 //
+// and, for speed, any of
+//
+//   glance()                       a cheaper fold than scan(), whose result absorb takes too and may have to mend
+//   loaded_as                      a type that holds every element, and that the folds would convert it to anyway
+//   ignores_count                  true if a count that is too high does no harm, so that masks need not be counted
+//
 // A block holds a few elements of each of `Block::slices` slices:
 //
 //   count                          how many of them take part
@@ -36,6 +42,29 @@ inline constexpr int width_for = sizeof(Lane) < 4 ? 32 : 16;
 
 template <class Reducer, int N>
 using state_t = decltype(std::declval<const Reducer&>().template identity<N>());
+
+// The type that a reducer of T would have its elements loaded as.
+template <class Reducer, class T>
+struct loaded {
+  using type = T;
+};
+
+template <class Reducer, class T>
+  requires requires { typename Reducer::loaded_as; }
+struct loaded<Reducer, T> {
+  using type = typename Reducer::loaded_as;
+};
+
+template <class Reducer>
+concept ignores_count = Reducer::ignores_count;
+
+template <class Reducer>
+AXFOLD_INLINE auto first_fold(const Reducer& reducer) {
+  if constexpr (requires { reducer.glance(); })
+    return reducer.glance();
+  else
+    return reducer.scan();
+}
 
 template <class Fold, class Lanes>
 AXFOLD_INLINE auto seal(const Fold& fold, const Lanes& lanes) {

@@ -43,6 +43,8 @@ struct integer_sum {
   using lane = std::conditional_t<(term_size < 4), signed_of_size<2 * term_size>, Result>;
   using results = type_list<Result>;
   static constexpr int width = width_for<lane>;
+  static constexpr bool ignores_count = true;
+  using loaded_as = std::conditional_t<std::same_as<Term, itself> && (sizeof(T) < 8), lane, T>;
 
   template <int N>
   pack<Result, N> identity() const {
@@ -64,9 +66,11 @@ struct floating_sum {
   using work = work_t<term_t<Term, T>, Policy>;
   using results = type_list<fractional_t<term_t<Term, T>>>;
   static constexpr int width = width_for<work>;
+  static constexpr bool ignores_count = true;
+  using loaded_as = complex_like_t<real_t<work>, T>;
 
   struct in_work {
-    auto operator()(const auto& x) const { return Term{}(convert<complex_like_t<real_t<work>, T>>(x)); }
+    auto operator()(const auto& x) const { return Term{}(convert<loaded_as>(x)); }
   };
 
   template <int N>
@@ -89,6 +93,8 @@ struct floating_sum {
 
 template <class Sum>
 struct averaged : Sum {
+  static constexpr bool ignores_count = false;
+
   auto finish(const auto& total, const auto& count) const { return collapse(total) / count; }
 };
 

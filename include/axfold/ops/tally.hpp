@@ -27,7 +27,7 @@ struct tally<State, N, true> {
   doubles<N> count;
 };
 
-// Without a mask all slices have one count, which the plan knows.
+// Unless they are Counted, all slices go by the one count that the plan knows.
 template <class Reducer, bool Counted>
 struct tallying {
   static constexpr int width = Reducer::width;
@@ -62,12 +62,12 @@ struct tallying {
   // The block comes with the count of all its elements.
   template <class Block>
   void absorb(state<Block::slices>& into, Block block) const {
-    if constexpr (Block::masked) {
-      const auto [scanned, negated] = block.fold(both_folds{reducer.scan(), count_fold{}});
+    if constexpr (Block::masked && Counted) {
+      const auto [scanned, negated] = block.fold(both_folds{first_fold(reducer), count_fold{}});
       block.count = resize<double>(-negated);
       reducer.absorb(into.state, scanned, block);
     } else {
-      reducer.absorb(into.state, block.fold(reducer.scan()), block);
+      reducer.absorb(into.state, block.fold(first_fold(reducer)), block);
     }
     if constexpr (Counted) into.count = into.count + block.count;
   }

@@ -40,6 +40,7 @@ struct user_reducer {
   static constexpr bool on_packs = takes_packs<Op>;
   using input = std::conditional_t<on_packs && std::same_as<T, bool>, std::uint8_t, computed_t<T>>;
   static constexpr int width = on_packs ? 16 : 1;
+  static constexpr bool ignores_count = true;
 
   template <int N>
   using argument = std::conditional_t<on_packs, pack<input, N>, input>;

@@ -26,7 +26,9 @@ AXFOLD_INLINE pack<float, N> to_float(const pack<float16, N>& x) {
     return {from_storage{}, _mm512_maskz_cvtph_ps(0xffff, x.bits.v)};
   }
 #elif XSIMD_WITH_AVX2 && defined(__F16C__)
-  else if constexpr (N == 16) {
+  else if constexpr (N == 8) {
+    return {from_storage{}, _mm256_cvtph_ps(x.bits.v)};
+  } else if constexpr (N == 16) {
     return {from_storage{},
             {{from_storage{}, _mm256_cvtph_ps(_mm256_castsi256_si128(x.bits.v))},
              {from_storage{}, _mm256_cvtph_ps(_mm256_extracti128_si256(x.bits.v, 1))}}};
@@ -115,6 +117,16 @@ AXFOLD_INLINE auto convert(const Lanes& x) {
     return saturate<U>(x);
   } else {
     return resize<U>(x);
+  }
+}
+
+// Lanes that are widened come straight from memory, a register at a time, which saves a shuffle for each.
+template <class U, class T, int N>
+AXFOLD_INLINE auto load_as(const std::byte* from) {
+  if constexpr (lane_number<U> && sizeof(U) > sizeof(T) && sizeof(T) * N >= 32 && spans_registers<sizeof(U), N>) {
+    return pack<U, N>{from_storage{}, {load_as<U, T, N / 2>(from), load_as<U, T, N / 2>(from + sizeof(T) * N / 2)}};
+  } else {
+    return convert<U>(load<T, N>(from));
   }
 }
 

@@ -125,6 +125,9 @@ class transposer {
       const index_t r = std::min(next, safe - width);
       for (index_t wanted = 0; wanted < length; wanted += group) {
         const index_t j = std::min(wanted, last);
+        // Nothing is loaded while a block is being reduced, so the next one is asked for now.
+        for (index_t line = 0; line < 16 * width; line += 64)
+          prefetch(from + r * stride, (wanted * width * Size) + line + 2048);
         square(to + (j * runs + r) * Size, runs * Size, from + r * stride + j * Size, stride, length,
                std::make_index_sequence<group>{});
       }

@@ -45,6 +45,14 @@ AXFOLD_INLINE auto isnan(const pack<T, N>& x) {
     return x != x;
 }
 
+template <class T, int N>
+AXFOLD_INLINE auto is_number(const pack<T, N>& x) {
+  if constexpr (std::floating_point<T> && !fast_math)
+    return x == x;
+  else
+    return !isnan(x);
+}
+
 #define AXFOLD_FLOATING_LANEWISE(name, on_scalar, on_register) \
   template <std::floating_point T, int N>                      \
   AXFOLD_INLINE pack<T, N> name(const pack<T, N>& x) {         \
