@@ -99,6 +99,9 @@ class mpi_transport final : public transport {
     status reason;
     if (static_cast<purpose>(from.received.data()[from.received.size()]) == purpose::farewell) {
       std::memcpy(&reason, from.received.data(), sizeof reason);
+    } else if (from.landing != nullptr) {
+      std::copy_n(from.received.data(), from.received.size(), from.landing);
+      from.received = {};
     }
     return reason;
   }

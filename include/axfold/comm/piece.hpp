@@ -69,6 +69,12 @@ class piece {
     return {packed, input_bytes_};
   }
 
+  // Where `rank` keeps the results, if that is one dense range.
+  [[nodiscard]] AXFOLD_PER_ISA std::byte* destination(int rank) const {
+    const bool dense = parts_.size() == 1 && parts_[0].work->dense_output != nullptr && parts_[0].is_for(rank);
+    return dense ? parts_[0].dense_output() : nullptr;
+  }
+
   // Combines the inputs of the consecutive ranks from `first_rank` on with those before them, leaving states.
   AXFOLD_PER_ISA void fold(std::span<const bytes> inputs, int first_rank) { fold(inputs, first_rank, nullptr); }
 
@@ -77,10 +83,10 @@ class piece {
     for (; inputs.size() > tuning::window; inputs = inputs.subspan(tuning::window), first_rank += tuning::window) {
       fold(inputs.first(tuning::window), first_rank);
     }
-    const bool direct = parts_.size() == 1 && parts_[0].work->dense_output != nullptr && parts_[0].is_for(rank);
-    std::byte* const results = direct ? parts_[0].dense_output() : results_.reserve(result_bytes_);
+    std::byte* const direct = destination(rank);
+    std::byte* const results = direct != nullptr ? direct : results_.reserve(result_bytes_);
     fold(inputs, first_rank, results);
-    if (!direct) write({results, result_bytes_}, rank);
+    if (direct == nullptr) write({results, result_bytes_}, rank);
     return {results, result_bytes_};
   }
 

@@ -84,8 +84,9 @@ class collective {
     for (int first = 0; first < group_.size; first += tuning::window) {
       const auto ranks = window(first);
       const auto results = call_.exchange(ranks, {}, [&](int peer) {
-        const std::size_t expected = receives(group_.rank) ? cut(theirs(peer), peer).result_bytes() : 0;
-        return link{peer, receives(peer) ? own_results : bytes{}, expected, {}};
+        const piece& coming = cut(theirs(peer), peer);
+        const std::size_t expected = receives(group_.rank) ? coming.result_bytes() : 0;
+        return link{peer, receives(peer) ? own_results : bytes{}, expected, {}, coming.destination(group_.rank)};
       });
       for (std::size_t i = 0; i < ranks.size(); ++i) {
         if (!results[i].empty()) theirs(ranks[i]).write(results[i], group_.rank);

@@ -1,4 +1,4 @@
-// The transport between threads. Nothing is copied: a sender lends its memory until the peer has read it.
+// The transport between threads. It has no buffers: a rank lends its memory until the peer is done with it.
 #pragma once
 
 #include <axfold/comm/transport.hpp>
@@ -20,6 +20,7 @@ struct thread_team {
   struct alignas(64) mailbox {
     std::atomic<loan> state = loan::none;
     bytes message;
+    std::byte* landing = nullptr;  // For the message that goes the other way.
   };
 
   struct alignas(64) seat {
@@ -49,6 +50,7 @@ class thread_transport final : public transport {
   status exchange(std::span<link> links, seconds timeout) override {
     for (const link& each : links) {
       box(rank_, each.peer).message = each.sent;
+      box(rank_, each.peer).landing = each.landing;
       box(rank_, each.peer).state = loan::offered;
       wake(each.peer);
     }
@@ -56,8 +58,11 @@ class thread_transport final : public transport {
     const auto on_offer = [this](int peer) { return box(peer, rank_).state == loan::offered; };
     if (status waited = await_all(links, timeout, on_offer); !waited.ok()) return waited;
     for (link& each : links) {
-      if (!advance(box(each.peer, rank_), loan::offered, loan::in_use)) return seat_of(each.peer).reason;
-      each.received = box(each.peer, rank_).message;
+      thread_team::mailbox& theirs = box(each.peer, rank_);
+      if (!advance(theirs, loan::offered, loan::in_use)) return seat_of(each.peer).reason;
+      if (each.landing == nullptr) each.received = theirs.message;
+      // The sender copies: it has the message in its cache, and in place also the lines that it goes to.
+      if (theirs.landing != nullptr) std::copy_n(each.sent.data(), each.sent.size(), theirs.landing);
     }
     return {};
   }
@@ -81,7 +86,7 @@ class thread_transport final : public transport {
       advance(box(rank_, peer), loan::offered, loan::none);
       wake(peer);
     }
-    // A peer that has begun to read finishes its piece.
+    // A peer that has begun finishes its piece.
     for (int peer = 0; peer < size; ++peer) {
       sleep_until(seconds::max(), [&] { return box(rank_, peer).state == loan::none; });
     }

@@ -21,6 +21,7 @@ struct link {
   bytes sent;
   std::size_t capacity = 0;  // The most that the peer may send.
   bytes received;
+  std::byte* landing = nullptr;  // If set, the peer's message is here after release(), and `received` stays empty.
 };
 
 class transport {
