@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/defer.hpp>
+#include <axfold/algo/tiny.hpp>
 #include <axfold/ops/extremum.hpp>
 #include <axfold/ops/norm.hpp>
 #include <axfold/ops/product.hpp>
@@ -39,9 +40,14 @@ auto reduce(X&& x, const Options&... options) {
     const auto reduction = detail::make_reduction<binding, Axes>(detail::to_expression(x), options...);
     const auto fill = [&]<class... Views>(const Views&... views) {
       detail::require(binding::template check_slices<typename Views::value_type...>(reduction.shape()));
-      reduction.run(detail::executor_among(options...),
-                    detail::make_storing<binding, typename Views::value_type...>(reduction.accumulate.op, options...),
-                    views...);
+      const auto storing =
+          detail::make_storing<binding, typename Views::value_type...>(reduction.accumulate.op, options...);
+      if constexpr (sizeof...(Views) == 1 && !detail::has_option<detail::kind::along, Options...>) {
+        constexpr auto reduced = detail::resolve_axes<detail::rank_of<X&>>(Axes{});
+        if (detail::reduce_tiny<reduced, binding::with_positions>(reduction, std::get<0>(storing.writers), views...))
+          return;
+      }
+      reduction.run(detail::executor_among(options...), storing, views...);
     };
     return detail::deliver<binding, Axes, X, detail::rank_of<X&>>(reduction.shape(), fill, options...);
   }

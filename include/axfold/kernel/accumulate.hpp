@@ -40,24 +40,27 @@ struct accumulation {
     const index_t step = plan.positions().stride[box.run.axis];
     const packing<width> slices{box.width.extent};
     const pieces cut{box.run.extent, box.block, width};
+    const auto along = cursor::along(inputs, box.run.axis);
+    const auto across = cursor::along(inputs, box.width.axis);
     stage_buffers<leaves, width> room;
     reader<leaves, width> in(room, inputs, {no_loop, box.run.axis, no_loop, box.width.axis}, 0, 4 * width);
-    // Rows of one leaf share a window, which keeps the work for each of them small.
-    const index_t group = cut.count() > 1 ? 1 : in.tallest(cut.length);
+    const bool together = cut.length <= tuning::batched_row && slices.width >= width && in.tallest(cut.length) >= width;
     for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
       states* const packs = tile + layer * slices.packs();
-      for (index_t top = 0; top < slices.width; top += group) {
-        const index_t bottom = std::min(top + group, slices.width);
-        for (index_t i = 0, length = 0; i < cut.length; i += length) {
-          length = cut.extent_at(i);
-          const cursor start =
-              origin.moved(cursor::along(inputs, box.width.axis), top).moved(cursor::along(inputs, box.run.axis), i);
-          row_block<Source, width> row{
-              self.from, in.block(start, bottom - top, length), length, {first_position + i * step, step}, length};
-          for (index_t slice = top; slice < bottom; ++slice, row.lanes.next_row()) {
-            update_lane(packs, slices, slice, [&](single& state) { self.op.absorb(state, row); });
-          }
-        }
+      const auto row_at = [&](index_t slice, index_t rows, index_t i, index_t length) {
+        const cursor start = origin.moved(across, slice).moved(along, i);
+        return row_block<Source, width>{
+            self.from, in.block(start, rows, length), length, {first_position + i * step, step}, length};
+      };
+      for (index_t pack = 0; together && pack < slices.packs(); ++pack) {
+        self.op.absorb(packs[pack],
+                       row_blocks<Source, width>{row_at(slices.start_of(pack), width, 0, cut.length), cut.length});
+      }
+      for (index_t slice = 0; !together && slice < slices.width; ++slice) {
+        update_lane(packs, slices, slice, [&](single& state) {
+          for (index_t i = 0; i < cut.length; i += cut.extent_at(i))
+            self.op.absorb(state, row_at(slice, 1, i, cut.extent_at(i)));
+        });
       }
     });
   }
@@ -147,7 +150,7 @@ struct accumulation {
   }
 
   AXFOLD_KERNEL void reset(states* tile, index_t packs) const {
-    std::fill_n(tile, packs, op.template identity<width>());
+    for (index_t i = 0; i < packs; ++i) tile[i] = op.template identity<width>();
   }
 
   AXFOLD_KERNEL void merge(states* tile, const states* later, index_t packs) const {

@@ -1,4 +1,4 @@
-// The two shapes of block that an op folds. Their order of operations is the same on every instruction set.
+// The shapes of block that an op folds. Their order of operations is the same on every instruction set.
 #pragma once
 
 #include <axfold/kernel/reader.hpp>
@@ -38,6 +38,13 @@ struct row_block {
 
   template <class Fold>
   AXFOLD_INLINE auto fold(const Fold& f) const {
+    decltype(seal(f, empty_fold<1>(f, from))) result;
+    fold_lanes<N / 2>(result, fold_to_pack(f), f);
+    return result;
+  }
+
+  template <class Fold>
+  AXFOLD_INLINE auto fold_to_pack(const Fold& f) const {
     auto sum = empty_fold<N>(f, from);
     index_t i = 0;
     for (; i + 4 * N <= length; i += 4 * N) {
@@ -52,9 +59,7 @@ struct row_block {
       constexpr std::size_t bytes = std::max<std::size_t>(sizeof(real_t<value_t<decltype(value)>>), N == 16 ? 4 : 2);
       sum = f.combine(sum, f.lift(value, intersect(last_lanes<bytes, N>(length - i), valid)));
     }
-    decltype(seal(f, empty_fold<1>(f, from))) result;
-    fold_lanes<N / 2>(result, seal(f, sum), f);
-    return result;
+    return seal(f, sum);
   }
 
   template <class Predicate>
@@ -70,6 +75,35 @@ struct row_block {
       if (found != 0) return numbering.first + (start + std::countr_zero(found)) * numbering.step;
     }
     return infinity<double>;
+  }
+};
+
+// N such blocks of short rows, which share the folds across lanes and all that an op does after them. A row gets the
+// same bits as on its own.
+template <class Source, int N>
+struct row_blocks {
+  static constexpr int slices = N;
+  static constexpr bool masked = Source::masked;
+
+  row_block<Source, N> first;
+  doubles<N> count;
+  mutable int row = 0;  // the one that is being folded
+
+  template <class Fold>
+  AXFOLD_INLINE auto fold(const Fold& f) const {
+    row_block<Source, N> each = first;
+    decltype(each.fold_to_pack(f)) sums[N];
+    for (row = 0; row < N; ++row, each.lanes.next_row()) sums[row] = each.fold_to_pack(f);
+    fold_each<N / 2>(sums, f);
+    return sums[0];
+  }
+
+  template <class Predicate>
+  AXFOLD_INLINE doubles<N> find(const Predicate& matches) const {
+    row_block<Source, N> each = first;
+    doubles<N> found;
+    for (row = 0; row < N; ++row, each.lanes.next_row()) set_lane(found, row, each.find(matches));
+    return found;
   }
 };
 

@@ -182,9 +182,8 @@ struct indexed_extremum {
     const auto old = comparable(best.key);
     const auto top = comparable(key);
     if (every_lane(beats(old, top) & !isnan(top))) return;
-    const State rival{key, block.find([&](const auto& x) {
-                        return is_it(comparable(fold::key(x)), spread<width_of<decltype(x)>>(top));
-                      })};
+    const State rival{
+        key, block.find([&](const auto& x) { return is_it(comparable(fold::key(x)), beside(block, top, x)); })};
     best = every_lane(beats(top, old) & !isnan(old)) ? rival : combine(best, rival);
   }
 

@@ -50,7 +50,7 @@ struct log_sum_exp {
     const auto peak = maximum(state.peak, top);
     const auto shift = keep(isfinite(peak), peak);
     const auto sum = block.fold(adding<carries_error<T, Policy>>(
-        [&](const auto& x) { return exp_up_to_zero(convert<work>(x) - spread<width_of<decltype(x)>>(shift)); }));
+        [&](const auto& x) { return exp_up_to_zero(convert<work>(x) - beside(block, shift, x)); }));
     state = combine(state, {peak, as_total<work>(sum)});
   }
 

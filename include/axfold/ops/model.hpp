@@ -27,6 +27,7 @@
 #include <axfold/core/type_list.hpp>
 #include <axfold/simd/complex.hpp>
 #include <axfold/simd/convert.hpp>
+#include <axfold/simd/fields.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -72,6 +73,18 @@ AXFOLD_INLINE auto seal(const Fold& fold, const Lanes& lanes) {
     return fold.seal(lanes);
   else
     return lanes;
+}
+
+// Inside a fold of the block: the entries of `each`, which has one for every slice, that go with the lanes of x.
+template <class Block, class Each, class Lanes>
+AXFOLD_INLINE auto beside(const Block& block, const Each& each, const Lanes& /*x*/) {
+  if constexpr (requires { block.row; }) {
+    pack<value_t<Each>, 1> own;
+    get_lane(own, each, block.row);
+    return spread<Lanes::width>(own);
+  } else {
+    return spread<Lanes::width>(each);
+  }
 }
 
 template <class Reducer, class State>

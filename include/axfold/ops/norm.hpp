@@ -149,7 +149,7 @@ struct power_sum {
       auto redone = as_total<real>(largest);
       if (any_lane(doubtful & usable) && !power.is_infinite()) {
         redone = select(usable, as_total<real>(block.fold(adding<twofold_lanes>([&](const auto& x) {
-                          return power.raise(abs(convert<work>(x)) / spread<width_of<decltype(x)>>(largest));
+                          return power.raise(abs(convert<work>(x)) / beside(block, largest, x));
                         }))),
                         redone);
       }

@@ -9,8 +9,12 @@ namespace axfold::detail::inline AXFOLD_ISA {
 struct count_fold {
   template <class Lanes, class Valid>
   auto lift(const Lanes& /*x*/, const Valid& valid) const {
-    using lanes = pack<signed_of_size<(sizeof(value_t<Lanes>) < 4 ? 2 : 4)>, Lanes::width>;
-    return keep(valid, lanes(-1));
+    constexpr std::size_t bytes = sizeof(value_t<Lanes>) < 4 ? 2 : 4;
+    using lanes = pack<signed_of_size<bytes>, Lanes::width>;
+    if constexpr (one_of<Valid, all_lanes, no_lanes>)
+      return keep(valid, lanes(-1));
+    else
+      return signed_bits(resize<bytes>(valid));
   }
 
   auto combine(const auto& a, const auto& b) const { return a + b; }

@@ -90,9 +90,7 @@ struct variance {
   // The sums of x - centre and of its square.
   template <class Centre>
   static auto deviations(const auto& block, const Centre& centre) {
-    const auto offset = [&](const auto& x) {
-      return convert<value_t<Centre>>(x) - spread<width_of<decltype(x)>>(centre);
-    };
+    const auto offset = [&](const auto& x) { return convert<value_t<Centre>>(x) - beside(block, centre, x); };
     const auto squared = [&](const auto& x) { return squared_size(offset(x)); };
     return block.fold(both_folds{adding(offset), adding<carries_error<T, Policy>>(squared)});
   }

@@ -69,7 +69,7 @@ inline void choose_walk(reduction_plan& plan) {
   plan.copies = 1;
   plan.block = pitch <= tuning::near_bytes || along_memory ? tuning::near_block : tuning::far_block;
   if (plan.lanes == 1) return;
-  if (along_memory && run.extent >= tuning::long_row) {
+  if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row)) {
     plan.kind = walk::rows;
     plan.block = tuning::leaf_packs * plan.lanes;
     return;

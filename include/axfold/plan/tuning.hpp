@@ -11,8 +11,8 @@ namespace axfold::detail::inline AXFOLD_ISA::tuning {
 // is 4 KiB, so a second pass finds it in L1.
 inline constexpr index_t leaf_packs = 64;
 
-// From this length a row pays for its own fold across lanes. Shorter ones are transposed and reduced as columns.
-inline constexpr index_t long_row = 32;
+// Rows up to this length, and any that do not fill a pack, are transposed and reduced as columns.
+inline constexpr index_t short_row = 16;
 
 // Rows in a block of columns. Far-apart rows are separate streams, which the prefetchers and an 8-way cache follow
 // only 8 at a time; rows that are close together are one stream, so more of them can share a merge into the state.
@@ -35,6 +35,9 @@ inline constexpr index_t column_part_rows = 2048;
 // The states of one tile: half of the smallest L1, and strips of 2048 floats under `sum`.
 inline constexpr index_t tile_bytes = 16384;
 
+// Up to this length, as many rows as a pack has lanes are folded together. Floats then fill L1.
+inline constexpr index_t batched_row = 512;
+
 // The block that a leaf is copied to must hold a folded block, which has as many rows as a pack has lanes.
 constexpr index_t stage_packs(index_t lanes) { return folded_packs * lanes + 2; }
 
@@ -47,6 +50,9 @@ inline constexpr index_t folded_map_lanes = 1024;
 inline constexpr index_t deferred_tile_bytes = index_t{1} << 17;
 inline constexpr index_t deferred_strip_bytes = 4096;
 inline constexpr index_t deferred_scratch_bytes = index_t{1} << 20;
+
+// Up to this many elements, a call makes no plan. It is below the size at which narrow columns are first folded.
+inline constexpr index_t tiny_elements = 63;
 
 // Below this many elements, waking a thread costs more than it saves.
 inline constexpr index_t parallel_elements = index_t{1} << 16;

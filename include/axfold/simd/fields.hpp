@@ -101,6 +101,22 @@ AXFOLD_INLINE pack<T, N> upper_lanes(const pack<T, N>& x) {
   }
 }
 
+// The lanes of a and b whose number has the bit Count clear (Upper: set), a's in the place of the first kind and b's
+// in that of the second.
+template <int Count, bool Upper, class T, int N>
+AXFOLD_INLINE pack<T, N> interleave(const pack<T, N>& a, const pack<T, N>& b) {
+  if constexpr (!pack<T, N>::split) {
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return from_vector<T, N>(__builtin_shufflevector(
+          to_vector(a), to_vector(b), ((I & ~Count) + (Upper ? Count : 0) + ((I & Count) != 0 ? N : 0))...));
+    }(std::make_integer_sequence<int, N>{});
+  } else if constexpr (Count == N / 2) {
+    return {from_storage{}, {Upper ? a.v.hi : a.v.lo, Upper ? b.v.hi : b.v.lo}};
+  } else {
+    return {from_storage{}, {interleave<Count, Upper>(a.v.lo, b.v.lo), interleave<Count, Upper>(a.v.hi, b.v.hi)}};
+  }
+}
+
 template <class T, int N>
 AXFOLD_INLINE T first_lane(const pack<T, N>& x) {
   if constexpr (pack<T, N>::split)
@@ -120,6 +136,25 @@ AXFOLD_INLINE void fold_lanes(Scalar& result, const State& state, const Combiner
     State upper;
     each_pack([](auto& to, const auto& from) { to = upper_lanes<Count>(from); }, upper, state);
     fold_lanes<Count / 2>(result, combiner.combine(state, upper), combiner);
+  }
+}
+
+// The same tree for 2 Count states at once: that of states[i] ends in lane i of states[0].
+template <int Count, class State, class Combiner>
+AXFOLD_INLINE void fold_each(State* states, const Combiner& combiner) {
+  if constexpr (Count > 0) {
+    for (int i = 0; i < Count; ++i) {
+      State lower;
+      State upper;
+      each_pack(
+          [](auto& low, auto& high, const auto& a, const auto& b) {
+            low = interleave<Count, false>(a, b);
+            high = interleave<Count, true>(a, b);
+          },
+          lower, upper, states[i], states[i + Count]);
+      states[i] = combiner.combine(lower, upper);
+    }
+    fold_each<Count / 2>(states, combiner);
   }
 }
 

@@ -120,14 +120,13 @@ class transposer {
     // A run below 16 bytes is read together with the start of those after it, which must then exist.
     const index_t safe = length >= group ? runs : touching ? runs - (group - 1) / length : 0;
     if (safe < width) return 0;
-    const index_t last = std::max<index_t>(length - group, 0);
-    for (index_t next = 0; next < safe; next += width) {
-      const index_t r = std::min(next, safe - width);
-      for (index_t wanted = 0; wanted < length; wanted += group) {
-        const index_t j = std::min(wanted, last);
-        // Nothing is loaded while a block is being reduced, so the next one is asked for now.
-        for (index_t line = 0; line < 16 * width; line += 64)
-          prefetch(from + r * stride, (wanted * width * Size) + line + 2048);
+    // Nothing is loaded while this block is being reduced, so the next one is asked for now.
+    index_t ahead = runs * stride;
+    for (index_t wanted = 0; wanted < length; wanted += group) {
+      const index_t j = std::min(wanted, std::max<index_t>(length - group, 0));
+      for (index_t next = 0; next < safe; next += width) {
+        const index_t r = std::min(next, safe - width);
+        for (int line = 0; line < width / 4; ++line, ahead += 64) prefetch(from, ahead);
         square(to + (j * runs + r) * Size, runs * Size, from + r * stride + j * Size, stride, length,
                std::make_index_sequence<group>{});
       }

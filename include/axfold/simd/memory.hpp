@@ -48,7 +48,10 @@ AXFOLD_INLINE lanes_t<T, N> load(const std::byte* from) {
     std::memcpy(&value, from, sizeof(T));
     return value;
   } else {
-    return {from_storage{}, decltype(pack<T, N>::v)::load_unaligned(reinterpret_cast<const T*>(from))};
+    // xsimd loads integers with lddqu, which compilers do not fold into the instruction that uses them.
+    vector_t<T, N> lanes;
+    std::memcpy(&lanes, from, sizeof(lanes));
+    return from_vector<T, N>(lanes);
   }
 }
 

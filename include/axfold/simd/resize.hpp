@@ -26,6 +26,9 @@ AXFOLD_INLINE pack<T, N> from_vector(const vector_t<T, N>& x) {
   return {from_storage{}, reinterpret_cast<decltype(pack<T, N>::v.data)>(x)};
 }
 
+template <lane_number U, lane_number T, int N>
+AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x);
+
 // One register to lanes of twice the size. g++ emits the single instruction only where it fills two whole registers,
 // so a short source is padded first.
 template <class U, class T, int N, int... I>
@@ -36,6 +39,12 @@ AXFOLD_INLINE pack<U, N> widen_register(const pack<T, N>& x, std::integer_sequen
     return {from_storage{},
             {from_vector<U, N / 2>(__builtin_shufflevector(wide, wide, I...)),
              from_vector<U, N / 2>(__builtin_shufflevector(wide, wide, (I + N / 2)...))}};
+#if XSIMD_WITH_AVX2
+  } else if constexpr (sizeof(source) == 16 && sizeof(T) == 1) {
+    return {from_storage{}, std::is_signed_v<T> ? _mm256_cvtepi8_epi16(x.v) : _mm256_cvtepu8_epi16(x.v)};
+  } else if constexpr (sizeof(source) == 16 && sizeof(T) == 2) {
+    return {from_storage{}, std::is_signed_v<T> ? _mm256_cvtepi16_epi32(x.v) : _mm256_cvtepu16_epi32(x.v)};
+#endif
   } else {
     const auto padded = __builtin_shufflevector(source, source, I..., (I + N / 2)..., (I * 0 - 1)..., (I * 0 - 1)...);
     const auto wide = __builtin_convertvector(padded, vector_t<U, 2 * N>);
@@ -46,7 +55,9 @@ AXFOLD_INLINE pack<U, N> widen_register(const pack<T, N>& x, std::integer_sequen
 // To one register of lanes of half the size.
 template <class U, class T, int N, int... I>
 AXFOLD_INLINE pack<U, N> narrow_to_register(const pack<T, N>& x, std::integer_sequence<int, I...> /*lanes*/) {
-  if constexpr (pack<T, N>::split) {
+  if constexpr (pack<T, N>::split && std::floating_point<T> && sizeof(T) * N > 32) {
+    return from_vector<U, N>(__builtin_shufflevector(to_vector(resize<U>(x.v.lo)), to_vector(resize<U>(x.v.hi)), I...));
+  } else if constexpr (pack<T, N>::split) {
     const auto joined = __builtin_shufflevector(to_vector(x.v.lo), to_vector(x.v.hi), I...);
     return from_vector<U, N>(__builtin_convertvector(joined, vector_t<U, N>));
   } else {
@@ -90,6 +101,8 @@ AXFOLD_INLINE pack<signed_of_size<Bytes>, N> signed_bits(const mask<Bytes, N>& m
     return {from_storage{}, {signed_bits(m.v.lo), signed_bits(m.v.hi)}};
   else if constexpr (N == 1)
     return m.v ? -1 : 0;
+  else if constexpr (sizeof(m) == Bytes * N)
+    return {from_storage{}, reinterpret_cast<decltype(pack<signed_of_size<Bytes>, N>::v.data)>(m.v.data)};
   else
     return {from_storage{}, xsimd::bitwise_cast(m.v)};
 }
