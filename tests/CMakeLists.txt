@@ -1,6 +1,7 @@
 axfold_require(Catch2)
 set(AXFOLD_TEST_ARGUMENTS "" CACHE STRING "Passed to each Catch2 program, such as ~[huge]")
 option(AXFOLD_SANITIZED "Leave out the tests that gain nothing from a sanitiser" OFF)
+option(AXFOLD_TEST_PORTABILITY "Add the tests that need Clang, a cross compiler, qemu, git and pkg-config" OFF)
 
 # axfold_add_catch_program(<name> <source>...): Catch2 supplies main() unless a source does.
 function(axfold_add_catch_program name)

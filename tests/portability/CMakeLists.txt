@@ -1,0 +1,48 @@
+# Other compilers, standards and instruction sets, from an x86-64 machine. The settings are paired, not multiplied.
+if(NOT AXFOLD_TEST_PORTABILITY)
+  return()
+endif()
+find_program(AXFOLD_GCC NAMES g++-12 g++ REQUIRED)
+find_program(AXFOLD_CLANG NAMES clang++-19 clang++ REQUIRED)
+find_program(AXFOLD_GCC_ARM aarch64-linux-gnu-g++ REQUIRED)
+find_program(AXFOLD_QEMU_ARM qemu-aarch64 REQUIRED)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(common @${axfold_include_flags} -I${PROJECT_SOURCE_DIR}/tests ${axfold_warnings} -Werror -pthread)
+
+file(GLOB cases CONFIGURE_DEPENDS same_bits/*.cpp)
+list(TRANSFORM cases REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
+list(JOIN lines "" lines)
+file(CONFIGURE OUTPUT same_bits.cpp CONTENT "${lines}#include \"${here}/same_bits_main.cpp\"\n")
+
+# add_build(<name> <source> <runner> <compiler> <flag>...): a test that builds and runs; its output goes to <name>.txt.
+function(add_build name source runner)
+  add_test(NAME ${name} COMMAND sh -c "\"$@\" -o ${name} && ${runner} ./${name} > ${name}.txt" sh ${ARGN} ${common}
+                                ${source})
+  set_tests_properties(${name} PROPERTIES FIXTURES_SETUP ${name} COST 10)
+endfunction()
+
+function(add_same_bits name runner)
+  add_build(bits_${name} same_bits.cpp "${runner}" ${ARGN})
+  if(NOT name STREQUAL "gcc_sse2")
+    add_test(NAME same_bits_${name} COMMAND diff bits_gcc_sse2.txt bits_${name}.txt)
+    set_tests_properties(same_bits_${name} PROPERTIES FIXTURES_REQUIRED "bits_gcc_sse2;bits_${name}")
+  endif()
+endfunction()
+
+add_same_bits(gcc_sse2 "" ${AXFOLD_GCC} -std=c++2b -O0 -march=x86-64 -fno-exceptions)
+add_same_bits(gcc_avx2 "" ${AXFOLD_GCC} -std=c++20 -O3 -march=x86-64-v3 -ffp-contract=fast)
+add_same_bits(clang_sse2 "" ${AXFOLD_CLANG} -std=c++20 -O0 -march=x86-64 -fno-exceptions)
+add_same_bits(clang_avx2 "" ${AXFOLD_CLANG} -std=c++2b -O3 -march=x86-64-v3 -ffp-contract=fast)
+add_same_bits(gcc_neon ${AXFOLD_QEMU_ARM} ${AXFOLD_GCC_ARM} -std=gnu++20 -O2 -static -Wno-psabi)
+file(READ /proc/cpuinfo cpu)
+if(cpu MATCHES avx512vl)
+  add_same_bits(gcc_avx512 "" ${AXFOLD_GCC} -std=gnu++20 -O2 -march=native)
+else()
+  add_test(NAME avx512_compiles COMMAND ${AXFOLD_GCC} -std=c++20 -march=x86-64-v4 ${common} -fsyntax-only same_bits.cpp)
+endif()
+
+add_build(interop_gcc ${here}/interop.cpp "" ${AXFOLD_GCC} -std=c++2b -fno-exceptions)
+add_build(interop_clang ${here}/interop.cpp "" ${AXFOLD_CLANG} -std=c++2b)
+add_test(NAME fast_math_gcc COMMAND ${here}/fast_math.sh ${AXFOLD_GCC} -std=c++20 -march=x86-64-v3 ${common})
+add_test(NAME fast_math_clang COMMAND ${here}/fast_math.sh ${AXFOLD_CLANG} -std=c++20 @${axfold_include_flags})
+add_test(NAME mixed_march COMMAND ${here}/mixed_march.sh ${AXFOLD_GCC} -std=c++20 ${common})

@@ -1,0 +1,53 @@
+#include "portability/same_bits.hpp"
+
+namespace reduce_bits {
+
+namespace ax = axfold;
+namespace op = ax::op;
+using ax::index_t;
+
+struct shape {
+  index_t a, b, c, step;
+  std::vector<int> axes;
+};
+
+// Long, middling and short rows; wide and narrow columns; a middle axis; both sides of a kept one; a stepped row.
+const std::vector<shape> shapes{{1, 1, 150'001, 1, {2}}, {1, 9, 777, 1, {2}},  {1, 301, 3, 1, {2}},
+                                {1, 99, 10, 1, {2}},     {1, 50, 47, 1, {2}},  {1, 131, 1100, 1, {1}},
+                                {1, 5001, 3, 1, {1}},    {1, 300, 21, 1, {1}}, {7, 33, 45, 1, {1}},
+                                {9, 5, 203, 1, {0, 2}},  {1, 3, 2500, 2, {2}}};
+
+template <class T, class Call>
+void record(const std::string& name, Call call) {
+  for (const shape& s : shapes) {
+    const index_t row = s.c * s.step;
+    const std::vector<T> values = same_bits::random_values<T>(s.a * s.b * row, 1);
+    const auto compute = [&](const ax::thread_pool& pool, index_t offset) {
+      std::vector<T> moved(values.size() + static_cast<std::size_t>(offset));
+      std::memcpy(moved.data() + offset, values.data(), values.size() * sizeof(T));
+      const ax::view<const T, 3> x(moved.data() + offset, {s.a, s.b, s.c}, {s.b * row, row, s.step});
+      return call(x, ax::along(s.axes), ax::on(pool));
+    };
+    same_bits::record(name + ' ' + std::to_string(s.a) + 'x' + std::to_string(s.b) + 'x' + std::to_string(s.c),
+                      compute);
+  }
+}
+
+// A product feeds a sum in most of these, which is where a compiler would fuse the two.
+const same_bits::suite cases([] {
+  record<float>("sum", [](auto x, auto... how) { return ax::sum(x, how...); });
+  record<float>("fused masked mean", [](auto x, auto... how) {
+    return ax::mean(x * 0.3F + x, ax::where(x < 0.9F), ax::if_empty(0), how...);
+  });
+  record<float>("norm2 that overflows", [](auto x, auto... how) { return ax::norm2(x * 2e19F, how...); });
+  record<float>("norm3", [](auto x, auto... how) { return ax::reduce<op::norm_lp>(x, op::norm_lp{.p = 3}, how...); });
+  record<float>("prod", [](auto x, auto... how) { return ax::prod(x * 0.01F + 1, how...); });
+  record<float>("var", [](auto x, auto... how) { return ax::var(x, how...); });
+  record<double>("double norm2", [](auto x, auto... how) { return ax::norm2(x, how...); });
+  record<double>("double compensated", [](auto x, auto... how) { return ax::sum(x, ax::compensated, how...); });
+  record<ax::float16>("float16 sum", [](auto x, auto... how) { return ax::sum(x, how...); });
+  record<ax::bfloat16>("bfloat16 argmax", [](auto x, auto... how) { return ax::argmax(x, how...); });
+  record<std::uint8_t>("uint8 mean", [](auto x, auto... how) { return ax::mean(x, how...); });
+});
+
+}  // namespace reduce_bits
