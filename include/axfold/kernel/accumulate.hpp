@@ -150,7 +150,8 @@ struct accumulation {
   }
 
   AXFOLD_KERNEL void reset(states* tile, index_t packs) const {
-    for (index_t i = 0; i < packs; ++i) tile[i] = op.template identity<width>();
+    const states identity = op.template identity<width>();
+    for (index_t i = 0; i < packs; ++i) copy_state<width>(tile[i], identity);
   }
 
   AXFOLD_KERNEL void merge(states* tile, const states* later, index_t packs) const {

@@ -39,27 +39,31 @@ struct row_block {
   template <class Fold>
   AXFOLD_INLINE auto fold(const Fold& f) const {
     decltype(seal(f, empty_fold<1>(f, from))) result;
-    fold_lanes<N / 2>(result, fold_to_pack(f), f);
+    fold_lanes<N / 2>(result, fold_to_pack(f, fresh_lanes()), f);
     return result;
   }
 
+  // Those of the last pack that are in no other.
+  [[nodiscard]] AXFOLD_INLINE auto fresh_lanes() const {
+    using value = value_t<decltype(from.template at<N>(lanes.first).value)>;
+    return last_lanes<std::max<std::size_t>(sizeof(real_t<value>), N == 16 ? 4 : 1), N>((length - 1) % N + 1);
+  }
+
   template <class Fold>
-  AXFOLD_INLINE auto fold_to_pack(const Fold& f) const {
+  AXFOLD_INLINE auto fold_to_pack(const Fold& f, const auto& fresh) const {
+    const index_t body = (length - 1) & -N;
+    const index_t quads = body & -4 * N;
     auto sum = empty_fold<N>(f, from);
-    index_t i = 0;
-    for (; i + 4 * N <= length; i += 4 * N) {
+    for (index_t i = 0; i != quads; i += 4 * N) {
       const auto at = lanes.lane(i);
       const auto low = f.combine(lift_at<N>(f, from, at), lift_at<N>(f, from, at.next_lanes(N)));
       const auto high = f.combine(lift_at<N>(f, from, at.next_lanes(2 * N)), lift_at<N>(f, from, at.next_lanes(3 * N)));
       sum = f.combine(sum, f.combine(low, high));
     }
-    for (; i + N <= length; i += N) sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(i)));
-    if (i < length) {
-      const auto [value, valid] = from.template at<N>(lanes.lane(length - N));
-      constexpr std::size_t bytes = std::max<std::size_t>(sizeof(real_t<value_t<decltype(value)>>), N == 16 ? 4 : 2);
-      sum = f.combine(sum, f.lift(value, intersect(last_lanes<bytes, N>(length - i), valid)));
-    }
-    return seal(f, sum);
+#pragma GCC unroll 1
+    for (index_t i = quads; i != body; i += N) sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(i)));
+    const auto [value, valid] = from.template at<N>(lanes.lane(length - N));
+    return seal(f, f.combine(sum, f.lift(value, intersect(fresh, valid))));
   }
 
   template <class Predicate>
@@ -92,8 +96,9 @@ struct row_blocks {
   template <class Fold>
   AXFOLD_INLINE auto fold(const Fold& f) const {
     row_block<Source, N> each = first;
-    decltype(each.fold_to_pack(f)) sums[N];
-    for (row = 0; row < N; ++row, each.lanes.next_row()) sums[row] = each.fold_to_pack(f);
+    const auto fresh = each.fresh_lanes();
+    decltype(each.fold_to_pack(f, fresh)) sums[N];
+    for (row = 0; row < N; ++row, each.lanes.next_row()) sums[row] = each.fold_to_pack(f, fresh);
     fold_each<N / 2>(sums, f);
     return sums[0];
   }
@@ -145,8 +150,9 @@ struct column_block {
       row = row - 1;
       found = select(match_at(r), row, found);
     }
-    const doubles<N> step = resize<double>(resize<std::int32_t>(found));
-    return keep(step >= 0, step * numbering.step + numbering.first, infinity<double>);
+    const auto steps = resize<float>(resize<std::int32_t>(found));
+    return resize<double>(keep(steps >= 0, steps, infinity<float>)) * std::max<index_t>(numbering.step, 1) +
+           numbering.first;
   }
 };
 

@@ -93,29 +93,32 @@ struct storing {
     const index_t stride = out.stride[tile.width.axis];
     const index_t count = plan.count;
     const packing<width> slices{tile.width.extent};
+    const index_t used = std::min<index_t>(width, slices.width);
     const bool whole_packs = stride == size && slices.width >= width && !writer.reads();
     std::byte* const origin = out.data + offset_at(out.stride, tile.start, plan.rank);
     for (index_t layer = 0; layer < tile.layers.extent; ++layer, finished += slices.packs()) {
       std::byte* const row = origin + layer * out.stride[tile.layers.axis];
       // The last pack goes first, since the lanes that it repeats need not hold their results.
-      for (index_t next = -1; next < slices.packs() - 1; ++next) {
-        const index_t pack = next < 0 ? slices.packs() - 1 : next;
-        const index_t start = slices.start_of(pack);
-        const index_t own = pack * width - start;
-        const index_t end = std::min<index_t>(width, slices.width);
+      for (index_t pack = slices.packs() - 1, next = 0; next < slices.packs(); pack = next++) {
+        const index_t start = next == 0 ? slices.start_of(pack) : pack * width;
         std::byte* const to = row + start * stride;
         std::array<std::byte, width * sizeof(Out)> buffer;
         lanes_t<Out, width> old{};
         if (writer.reads()) {
           buffer = {};
-          for (index_t i = own; i < end; ++i) std::memcpy(buffer.data() + i * size, to + i * stride, size);
+          for (index_t i = pack * width - start; i < used; ++i)
+            std::memcpy(buffer.data() + i * size, to + i * stride, size);
           old = load<Out, width>(buffer.data());
         }
         const auto counts = local.count_of(finished[pack], count);
-        store(whole_packs ? to : buffer.data(),
-              writer(std::get<I>(finish_all(local.reducer, finished[pack].state, counts)), counts, old));
-        if (whole_packs) continue;
-        for (index_t i = own; i < end; ++i) std::memcpy(to + i * stride, buffer.data() + i * size, size);
+        const auto values = writer(std::get<I>(finish_all(local.reducer, finished[pack].state, counts)), counts, old);
+        if (whole_packs) [[likely]] {
+          store(to, values);
+          continue;
+        }
+        store(buffer.data(), values);
+        for (index_t i = pack * width - start; i < used; ++i)
+          std::memcpy(to + i * stride, buffer.data() + i * size, size);
       }
     }
   }

@@ -182,8 +182,13 @@ struct indexed_extremum {
     const auto old = comparable(best.key);
     const auto top = comparable(key);
     if (every_lane(beats(old, top) & !isnan(top))) return;
-    const State rival{
-        key, block.find([&](const auto& x) { return is_it(comparable(fold::key(x)), beside(block, top, x)); })};
+    const auto equal = [&](const auto& x) { return comparable(fold::key(x)) == beside(block, top, x); };
+    const auto nan = [&](const auto& x) { return isnan(comparable(fold::key(x))); };
+    State rival{key, block.find(equal)};
+    if constexpr (!std::integral<T>) {
+      if (any_lane(isnan(top))) [[unlikely]]
+        rival.place = select(isnan(top), block.find(nan), rival.place);
+    }
     best = every_lane(beats(top, old) & !isnan(old)) ? rival : combine(best, rival);
   }
 
@@ -208,16 +213,6 @@ struct indexed_extremum {
   }
 
   static auto beats(const auto& a, const auto& b) { return Goal == seeking::least ? a < b : a > b; }
-
-  // A block that holds a NaN has it on top.
-  static auto is_it(const auto& value, const auto& top) {
-    if constexpr (std::integral<T>)
-      return value == top;
-    else if constexpr (fast_math)
-      return ((value == top) & !isnan(top)) | isnan(value);
-    else
-      return (value == top) | isnan(value);
-  }
 };
 
 template <class Op, seeking Goal>

@@ -65,6 +65,15 @@ AXFOLD_INLINE void each_pack(const F& f, First& first, Rest&... rest) {
   }
 }
 
+// A register at a time: g++ would copy the struct in halves, or clear it with a string instruction.
+template <int N, class State>
+AXFOLD_INLINE void copy_state(State& to, const State& from) {
+  if constexpr (N == 1)
+    to = from;
+  else
+    each_pack([](auto& a, const auto& b) { store(bytes_of(&a), opaque(b)); }, to, from);
+}
+
 // For states in memory: in registers, a lane that is chosen at run time would force them out.
 template <class Scalar, class State>
 AXFOLD_INLINE void get_lane(Scalar& to, const State& from, index_t lane) {

@@ -88,20 +88,22 @@ class transposer {
   template <std::size_t... I>
   AXFOLD_INLINE static void square(std::byte* to, index_t to_stride, const std::byte* from, index_t stride,
                                    index_t kept, std::index_sequence<I...> each) {
-    const std::array<vector, sizeof...(I)> runs{load_groups(from + index_t{I} * stride, group * stride)...};
-    const auto rows = transposed<group>(runs, each);
+    std::array<vector, sizeof...(I)> runs{load_groups(from + index_t{I} * stride, group * stride)...};
+    auto rows = transposed<group>(runs, each);
     ((index_t{I} < kept ? store(to + index_t{I} * to_stride, from_vector<bits, width>(rows[I])) : void()), ...);
   }
 
-  // Runs that touch and are far shorter than 16 bytes, such as pixels: 2 * width of them at a time.
+  // Runs of 2 to 4 that touch, such as points and pixels: 2 * width of them at a time.
   template <std::size_t... I>
   static index_t pixels(std::byte* to, const std::byte* from, index_t runs, std::index_sequence<I...> each) {
     constexpr index_t length = sizeof...(I) / 2;
     index_t r = 0;
     for (; r + 2 * width <= runs; r += 2 * width) {
-      const std::array<vector, sizeof...(I)> v{load_groups(
+      for (index_t line = 0; line < index_t{sizeof...(I)} * width * Size; line += 64)
+        prefetch(from, (runs + r) * length * Size + line);
+      std::array<vector, sizeof...(I)> v{load_groups(
           from + (r + index_t{I} / length * width) * length * Size + index_t{I} % length * 16, length * 16)...};
-      const auto rows = transposed<2 * group>(v, each);
+      auto rows = transposed<2 * group>(v, each);
       (store(to + (index_t{I / 2} * runs + r + index_t{I % 2} * width) * Size, from_vector<bits, width>(rows[I])), ...);
     }
     return r;
@@ -112,11 +114,9 @@ class transposer {
   AXFOLD_INLINE static index_t leading(std::byte* to, const std::byte* from, index_t stride, index_t runs,
                                        index_t length) {
     const bool touching = stride == length * Size;
-    if constexpr (Size <= 2) {
-      if (touching && length == 2) return pixels(to, from, runs, std::make_index_sequence<4>{});
-      if (touching && length == 3) return pixels(to, from, runs, std::make_index_sequence<6>{});
-      if (touching && length == 4) return pixels(to, from, runs, std::make_index_sequence<8>{});
-    }
+    if (touching && length == 2) return pixels(to, from, runs, std::make_index_sequence<4>{});
+    if (touching && length == 3) return pixels(to, from, runs, std::make_index_sequence<6>{});
+    if (touching && length == 4) return pixels(to, from, runs, std::make_index_sequence<8>{});
     // A run below 16 bytes is read together with the start of those after it, which must then exist.
     const index_t safe = length >= group ? runs : touching ? runs - (group - 1) / length : 0;
     if (safe < width) return 0;
@@ -124,11 +124,15 @@ class transposer {
     index_t ahead = runs * stride;
     for (index_t wanted = 0; wanted < length; wanted += group) {
       const index_t j = std::min(wanted, std::max<index_t>(length - group, 0));
-      for (index_t next = 0; next < safe; next += width) {
-        const index_t r = std::min(next, safe - width);
+      const std::byte* source = from + j * Size;
+      std::byte* target = to + j * runs * Size;
+      for (index_t left = safe; left > 0; left -= width, source += width * stride, target += width * Size) {
+        if (left < width) [[unlikely]] {  // the last square overlaps the one before
+          source -= (width - left) * stride;
+          target -= (width - left) * Size;
+        }
         for (int line = 0; line < width / 4; ++line, ahead += 64) prefetch(from, ahead);
-        square(to + (j * runs + r) * Size, runs * Size, from + r * stride + j * Size, stride, length,
-               std::make_index_sequence<group>{});
+        square(target, runs * Size, source, stride, length, std::make_index_sequence<group>{});
       }
     }
     return safe;

@@ -125,12 +125,12 @@ auto each_lane(const F& f, const First& first, const Rest&... rest) {
 template <std::size_t Bytes, int N>
 AXFOLD_INLINE mask<Bytes, N> last_lanes(index_t count) {
   using flag = signed_of_size<Bytes>;
-  alignas(64) static constexpr auto table = [] {
-    std::array<flag, 2 * std::size_t{N}> flags{};
-    for (std::size_t i = N; i < flags.size(); ++i) flags[i] = -1;
-    return flags;
+  alignas(64) static constexpr auto lanes_after = [] {
+    std::array<flag, std::size_t{N}> counts{};
+    for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = static_cast<flag>(counts.size() - 1 - i);
+    return counts;
   }();
-  return as_mask(load<flag, N>(bytes_of(table.data() + count)));
+  return load<flag, N>(bytes_of(lanes_after.data())) < count;
 }
 
 // A hint only: the address may lie outside any object.

@@ -241,7 +241,7 @@ AXFOLD_INLINE auto signed_bits(const pack<T, N>& x) {
   return reinterpret<signed_of_size<sizeof(T)>>(x);
 }
 
-template <std::floating_point T, int N>
+template <lane_number T, int N>
 AXFOLD_INLINE pack<T, N> opaque(const pack<T, N>& x) {
   if constexpr (pack<T, N>::split)
     return {from_storage{}, {opaque(x.v.lo), opaque(x.v.hi)}};
