@@ -11,7 +11,8 @@ int main(int argc, char**) {
   x[70] = std::bit_cast<float>(0x7fc0'0000 + argc);  // A NaN that the compiler cannot see.
   [[maybe_unused]] const auto is_nan = [](float v) { return (std::bit_cast<std::uint32_t>(v) << 1) > 0xff00'0000; };
 #if defined(OMIT)
-  const bool right = ax::sum(x, ax::nan::omit) == 99 && ax::max(x, ax::nan::omit) == 1;
+  const bool right = ax::sum(x, ax::nan::omit) == 99 && ax::max(x, ax::nan::omit) == 1 &&
+                     is_nan(ax::max(ax::slice<0>(x, 70, 71), ax::nan::omit));
 #elif defined(PROPAGATE)
   const bool right = is_nan(ax::max(x, ax::nan::propagate)) && ax::argmin(x, ax::nan::propagate) == 70;
 #elif defined(COMPENSATED)
@@ -19,7 +20,7 @@ int main(int argc, char**) {
   const bool right = ax::sum(cancelling, ax::compensated) == 2;
 #else
   x[70] = 3;
-  const bool right = ax::sum(x) == 102 && ax::argmax(x) == 70;
+  const bool right = ax::sum(x) == 102 && ax::argmax(x) == 70 && ax::min(x) == 1;
 #endif
   return right ? 0 : 1;
 }

@@ -62,7 +62,7 @@ struct extreme {
     if constexpr (by_size)
       return keep(valid, key(x));
     else if constexpr (std::floating_point<K>)
-      return keep(valid, key(x), limits::infinity());
+      return keep(valid, key(x), infinity<K>);
     else
       return keep(valid, key(x), least && std::integral<T> ? limits::max() : limits::min());
   }

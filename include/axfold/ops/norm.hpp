@@ -136,7 +136,7 @@ struct power_sum {
   void absorb(State& state, const auto& fast, const Block& block) const {
     // Below `floor` for each element, terms that underflowed would matter. A double also leaves room for the merges.
     constexpr real floor = is_single_precision<work> ? real(0x1p-126) : static_cast<real>(0x1p-900);
-    constexpr real ceiling = is_single_precision<work> ? infinity<real> : static_cast<real>(0x1p900);
+    const real ceiling = is_single_precision<work> ? infinity<real> : static_cast<real>(0x1p900);
     const auto rough = collapse(fast);
     const auto least = convert<real>(raw_max(block.count, 1)) * floor;
     const auto doubtful = power.is_whole() ? (rough < least) | (rough >= ceiling) : isnan(rough) | !isnan(rough);

@@ -8,19 +8,27 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-template <class T>
-inline constexpr T infinity = std::numeric_limits<T>::infinity();
-
-template <class T>
-inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
-
 // The bits of +infinity, above which every magnitude is a NaN.
 template <class T>
-inline constexpr auto infinity_bits = std::bit_cast<signed_of_size<sizeof(T)>>(infinity<T>);
+inline constexpr auto infinity_bits = std::bit_cast<signed_of_size<sizeof(T)>>(std::numeric_limits<T>::max()) + 1;
 template <>
 inline constexpr std::int16_t infinity_bits<float16> = 0x7c00;
 template <>
 inline constexpr std::int16_t infinity_bits<bfloat16> = 0x7f80;
+
+// Under -ffast-math, Clang deletes code that it can see use one of these two values. It cannot see into a variable.
+#if __FINITE_MATH_ONLY__
+#define AXFOLD_NOT_FINITE constinit
+#else
+#define AXFOLD_NOT_FINITE constexpr
+#endif
+
+template <class T>
+inline AXFOLD_NOT_FINITE T infinity = std::bit_cast<T>(infinity_bits<T>);
+
+template <class T>
+inline AXFOLD_NOT_FINITE T not_a_number = std::bit_cast<T>(infinity_bits<T> | infinity_bits<T> >> 1);
+#undef AXFOLD_NOT_FINITE
 
 template <half_float T, int N>
 AXFOLD_INLINE pack<std::int16_t, N> signed_bits(const pack<T, N>& x) {
@@ -53,6 +61,15 @@ AXFOLD_INLINE auto is_number(const pack<T, N>& x) {
     return !isnan(x);
 }
 
+// On NEON, xsimd only estimates the root of a float.
+template <class Register>
+AXFOLD_INLINE Register exact_sqrt(const Register& x) {
+#if XSIMD_WITH_NEON64
+  if constexpr (std::same_as<typename Register::value_type, float>) return vsqrtq_f32(x);
+#endif
+  return xsimd::sqrt(x);
+}
+
 #define AXFOLD_FLOATING_LANEWISE(name, on_scalar, on_register) \
   template <std::floating_point T, int N>                      \
   AXFOLD_INLINE pack<T, N> name(const pack<T, N>& x) {         \
@@ -65,7 +82,7 @@ AXFOLD_INLINE auto is_number(const pack<T, N>& x) {
   }
 
 AXFOLD_FLOATING_LANEWISE(abs, std::abs, xsimd::abs)
-AXFOLD_FLOATING_LANEWISE(sqrt, std::sqrt, xsimd::sqrt)
+AXFOLD_FLOATING_LANEWISE(sqrt, std::sqrt, exact_sqrt)
 #if XSIMD_WITH_SSE4_1
 AXFOLD_FLOATING_LANEWISE(floor, std::floor, xsimd::floor)
 AXFOLD_FLOATING_LANEWISE(round, std::nearbyint, xsimd::nearbyint)

@@ -127,7 +127,7 @@ struct pack {
   AXFOLD_LANEWISE(pack, operator+, pack, wrapping(a.v) + wrapping(b.v), a.v + b.v)
   AXFOLD_LANEWISE(pack, operator-, pack, wrapping(a.v) - wrapping(b.v), a.v - b.v)
   AXFOLD_LANEWISE(pack, operator*, pack, rounded(wrapping(a.v) * wrapping(b.v)), rounded(a.v* b.v))
-  AXFOLD_LANEWISE(pack, operator/, pack, a.v / b.v, a.v / b.v)
+  AXFOLD_LANEWISE(pack, operator/, pack, a.v / b.v, a.v.data / b.v.data)  // On NEON, xsimd's is only an estimate.
   AXFOLD_LANEWISE(pack, operator&, pack, a.v& b.v, a.v& b.v)
   AXFOLD_LANEWISE(pack, operator|, pack, a.v | b.v, a.v | b.v)
   AXFOLD_LANEWISE(pack, operator^, pack, a.v ^ b.v, a.v ^ b.v)
