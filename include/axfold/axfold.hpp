@@ -2,7 +2,9 @@
 #pragma once
 
 #include <axfold/algo/assign.hpp>
+#include <axfold/algo/gather.hpp>
 #include <axfold/algo/reduce.hpp>
+#include <axfold/algo/scatter.hpp>
 #include <axfold/core/version.hpp>
 #include <axfold/expr/adaptors.hpp>
 #include <axfold/expr/functions.hpp>

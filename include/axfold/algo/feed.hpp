@@ -1,0 +1,162 @@
+// An operand that is read a block at a time: where it lies if it can be, else evaluated into a buffer that stays in L1.
+// Its formula is hidden, so scatter and segments compile their loops once for each op and type.
+#pragma once
+
+#include <axfold/algo/checks.hpp>
+#include <axfold/algo/evaluation.hpp>
+#include <axfold/algo/map.hpp>
+#include <axfold/kernel/source.hpp>
+#include <axfold/kernel/update.hpp>
+#include <axfold/plan/scatter_plan.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+class feed {
+ public:
+  feed(const feed&) = delete;
+  feed& operator=(const feed&) = delete;
+
+  [[nodiscard]] std::span<const strided> leaves() const { return leaves_; }
+  [[nodiscard]] index_t size() const { return size_; }
+  [[nodiscard]] bool varies_along(int axis) const { return pitch_of(leaves_, axis) != INT64_MAX; }
+
+  // Whether such rows need no buffer. With `dense`, each must also start where the one before ends.
+  [[nodiscard]] bool in_place(int row_axis, loop lanes, bool dense) const {
+    return evaluate_ == copy_ && (lanes.extent == 1 || leaves_[0].stride[lanes.axis] == size_) &&
+           (!dense || leaves_[0].stride[row_axis] == lanes.extent * size_);
+  }
+
+  rows_at read(const row_box& box, std::byte* buffer, bool dense) const {
+    if (in_place(box.rows.axis, box.lanes, dense))
+      return {leaves_[0].data + offset_at(leaves_[0].stride, box.start, box.rank), leaves_[0].stride[box.rows.axis]};
+    per_axis extents;
+    std::fill_n(extents, box.rank, 1);
+    extents[box.rows.axis] = box.rows.extent;
+    extents[box.lanes.axis] = box.lanes.extent;
+    strided out{buffer, size_, {}};
+    if (box.rows.extent > 1) out.stride[box.rows.axis] = box.lanes.extent * size_;
+    if (box.lanes.extent > 1) out.stride[box.lanes.axis] = size_;
+    evaluate_(*this, box.start, {extents, static_cast<std::size_t>(box.rank)}, out, {});
+    return {buffer, box.lanes.extent * size_};
+  }
+
+  // All of it, to an output that has elements.
+  void write(const strided& out, index_span extents, const executor_ref& executor) const {
+    const per_axis origin{};
+    evaluate_(*this, origin, extents, out, executor);
+  }
+
+  [[nodiscard]] bool is(const strided& out, std::size_t rank) const {
+    return evaluate_ == copy_ && leaves_[0].data == out.data && size_ == out.size &&
+           std::equal(out.stride, out.stride + rank, leaves_[0].stride);
+  }
+
+  // If writing the outputs could change it, it is read from a copy from now on. The outputs have elements.
+  void keep_clear_of(std::span<const strided> outputs, index_span out_extents, index_span extents) {
+    if (product(extents) == 0 || !may_clobber(leaves_, extents, outputs, out_extents)) return;
+    per_axis own;
+    strided dense{nullptr, size_, {}};
+    index_t bytes = size_;
+    for (int axis = static_cast<int>(extents.size()) - 1; axis >= 0; --axis) {
+      own[axis] = varies_along(axis) ? extents[static_cast<std::size_t>(axis)] : 1;
+      dense.stride[axis] = own[axis] > 1 ? bytes : 0;
+      bytes *= own[axis];
+    }
+    storage_ = allocate_aligned(bytes);
+    dense.data = storage_.get();
+    write(dense, {own, extents.size()}, {});
+    leaves_ = leaves_.first(1);
+    leaves_[0] = dense;
+    evaluate_ = copy_;
+  }
+
+ protected:
+  using evaluator = void (*)(const feed&, const index_t*, index_span, const strided&, const executor_ref&);
+
+  feed(index_t size, evaluator copy) : size_(size), evaluate_(copy), copy_(copy) {}
+  ~feed() = default;
+
+  template <class Formula>
+  void evaluate(const mapping<Formula>& kernel, const index_t* start, index_span extents, const strided& out,
+                const executor_ref& executor) const {
+    std::array<strided, Formula::leaves::size + 1> operands;
+    for (std::size_t i = 0; i < leaves_.size(); ++i) {
+      operands[i] = leaves_[i];
+      operands[i].data += offset_at(leaves_[i].stride, start, static_cast<int>(extents.size()));
+    }
+    operands.back() = out;
+    run_map(operands, extents, map_step::of(kernel), executor);
+  }
+
+  // One copying loop serves all types of a size.
+  template <std::size_t Size>
+  static void copy(const feed& self, const index_t* start, index_span extents, const strided& out,
+                   const executor_ref& executor) {
+    using bits = std::conditional_t<Size == 16, std::complex<double>, unsigned_of_size<Size>>;
+    self.evaluate(mapping<input<bits>>{}, start, extents, out, executor);
+  }
+
+  std::span<strided> leaves_;
+  index_t size_;
+  evaluator evaluate_, copy_;
+
+ private:
+  aligned_bytes storage_;
+};
+
+// What the leaves point into must outlive it.
+template <class Formula>
+class formula_feed : public feed {
+  using T = value_t<Formula>;
+
+ public:
+  template <int From>
+  formula_feed(const expression<Formula, From>& e, int rank) : feed(sizeof(T), &copy<sizeof(T)>), kernel_{e.formula} {
+    put_leaves(own_.data(), e, rank);
+    leaves_ = own_;
+    if constexpr (std::same_as<Formula, constant<T>>) {
+      own_[0] = {bytes_of(&kernel_.formula.value), sizeof(T), {}};
+    } else if constexpr (!one_of<Formula, input<T>, pending_input<T>>) {
+      leaves_ = leaves_.first(Formula::leaves::size);
+      evaluate_ = [](const feed& erased, const index_t* start, index_span extents, const strided& out,
+                     const executor_ref& executor) {
+        const auto& self = static_cast<const formula_feed&>(erased);
+        self.evaluate(self.kernel_, start, extents, out, executor);
+      };
+    }
+  }
+
+ private:
+  mapping<Formula> kernel_;
+  std::array<strided, std::max<std::size_t>(Formula::leaves::size, 1)> own_;
+};
+
+// For a formula of one leaf, whose rank is known only at run time.
+template <class Formula>
+formula_feed<Formula> leaf_feed(const strided& leaf, int rank) {
+  expression<Formula, max_rank> e{{}, dims<max_rank>::filled(1), {strided{leaf.data, leaf.size, {}}}, {}};
+  std::copy_n(leaf.stride, rank, e.leaves[0].stride);
+  return {e, max_rank};
+}
+
+// Stands for a feed that a call does not have.
+struct no_feed {};
+
+template <class Feed>
+feed* address_of([[maybe_unused]] Feed& given) {
+  if constexpr (std::same_as<Feed, no_feed>)
+    return nullptr;
+  else
+    return &given;
+}
+
+// The values as T, broadcast to a rank.
+template <class T, template <class> class Conversion = converting, class Formula, int From>
+auto feed_of([[maybe_unused]] const expression<Formula, From>& e, [[maybe_unused]] int rank) {
+  if constexpr (std::same_as<Formula, unmasked>)
+    return no_feed{};
+  else
+    return formula_feed(converted<T, Conversion>(e), rank);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,137 @@
+// gather, as a formula: its table's leaves stand still along the axis, and it reads at an offset from where they are.
+#pragma once
+
+#include <axfold/algo/indices.hpp>
+#include <axfold/algo/reduce.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// One leaf of a gather's table.
+struct table_leaf {
+  index_t origin, stride;  // index i is at origin + i * stride from the leaf's own address
+  address_range range;     // of those addresses
+
+  // A kernel gives the lanes' own place, or a list of their addresses.
+  [[nodiscard]] AXFOLD_INLINE bool holds(const std::byte* place) const {
+    return static_cast<std::uint64_t>(std::bit_cast<index_t>(place) - range.first) <=
+           static_cast<std::uint64_t>(range.last - range.first);
+  }
+
+  [[nodiscard]] AXFOLD_INLINE const std::byte* lane(const std::byte* place, index_t i) const {
+    const std::byte* const at = place + i * index_t{sizeof(lane_address)};
+    return holds(place) ? at : std::bit_cast<const std::byte*>(load<index_t, 1>(at).v);
+  }
+};
+
+template <class Table, class Index, int Rank, class Leaves = typename Table::leaves,
+          class Each = std::make_index_sequence<Leaves::size>>
+struct gathering;
+
+template <class Table, class Index, int Rank, class... T, std::size_t... I>
+struct gathering<Table, Index, Rank, type_list<T...>, std::index_sequence<I...>> {
+  using value_type = value_t<Table>;
+  using leaves = joined_t<type_list<std::conditional_t<true, lane_address, T>...>, typename Index::leaves>;
+
+  std::tuple<Table, Index> arguments;
+  std::array<table_leaf, sizeof...(T)> tables;
+  index_rule rule;
+  // The whole index, whatever part of the result is used.
+  dims<Rank> index_extents;
+  std::array<strided, Index::leaves::size> index_leaves;
+
+  [[nodiscard]] status check() const {
+    const formula_feed index(expression<Index, Rank>{std::get<1>(arguments), index_extents, index_leaves, {}}, Rank);
+    return check_indices(rule, index, nullptr, index_extents);
+  }
+
+  template <std::size_t First, int N>
+  AXFOLD_INLINE auto at(const auto& place) const {
+    const pack<index_t, N> index = std::get<1>(arguments).template at<First + sizeof...(T), N>(place);
+    std::tuple<std::array<std::byte, N * sizeof(T)>...> copies;
+    return std::get<0>(arguments).template at<0, N>(std::array<const std::byte*, sizeof...(T)>{
+        find<T>(tables[I], place[First + I], index, std::get<I>(copies).data())...});
+  }
+
+ private:
+  [[nodiscard]] AXFOLD_INLINE index_t offset(const table_leaf& table, index_t index) const {
+    return table.origin + (index - ((index >> 63) & rule.lowest())) * table.stride;
+  }
+
+  // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
+  template <class Leaf, int N>
+  AXFOLD_INLINE const std::byte* find(const table_leaf& table, const std::byte* place, const pack<index_t, N>& index,
+                                      std::byte* copy) const {
+    constexpr index_t size = sizeof(Leaf);
+    const std::byte* const first = table.lane(place, 0);
+    if constexpr (N > 1) {
+      static constexpr auto run = [] {
+        std::array<index_t, std::size_t{N}> offsets{};
+        for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<index_t>(i) * size;
+        return offsets;
+      }();
+      auto breaks = index ^ first_lane(index);
+      if (!table.holds(place))
+        breaks = breaks |
+                 ((load<index_t, N>(place) - load<index_t, N>(bytes_of(run.data()))) ^ std::bit_cast<index_t>(first));
+      else if (size != sizeof(lane_address))
+        breaks = 1;
+      if (!every_lane(breaks == 0)) {
+        const auto each = to_array(index);
+        for (index_t i = 0; i < N; ++i) {
+          const std::byte* const from = table.lane(place, i) + offset(table, each.data()[i]);
+          std::memcpy(copy + i * size, std::same_as<Leaf, lane_address> ? bytes_of(&from) : from, size);
+        }
+        return copy;
+      }
+    }
+    return first + offset(table, first_lane(index));
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
+
+namespace axfold::inline AXFOLD_ISA {
+
+// The elements of x that the index names along the axis: whole slices for an index of rank 1, else one for each of its
+// elements. Takes bounds::check, bounds::wrap or bounds::unchecked.
+template <int Axis, operand X, operand Index, option... Options>
+auto gather(X&& x, Index&& index, const Options&... /*options*/) {
+  using namespace detail;
+  accepted<void, kind::bounds>::check<Options...>();
+  static_assert(!one_of<bounds::drop_t, Options...>, "axfold: gather needs a value for every index, so it cannot drop");
+  auto table = to_expression(std::forward<X>(x));
+  const auto positions = to_expression(std::forward<Index>(index));
+  static_assert(!defers<decltype(table.formula)> && !defers<decltype(positions.formula)>,
+                "axfold: gather takes no deferred reduction; eval it first");
+  constexpr int rank = std::max(table.rank, 1);
+  constexpr int axis = resolve_axis<Axis, rank>();
+  const auto extents = at_least_a_line(table.shape);
+  const auto laid = laid_along<rank>(axis, positions);
+  const auto rule = rule_for<decltype(positions), Options...>("gather", axis, extents.at(axis));
+  if (!rule.is_line) require(check_scatter_shapes(extents, laid.shape, axis, rule.call, "operand"));
+
+  using formula = gathering<decltype(table.formula), decltype(laid.formula), rank>;
+  expression<formula, rank> result{{{table.formula, laid.formula}, {}, rule, laid.shape, laid.leaves},
+                                   rule.is_line ? extents : laid.shape,
+                                   {},
+                                   keep_both(std::move(table.owned), laid.owned)};
+  result.shape.at(axis) = laid.extent(axis);
+  require(check_extents(result.shape));
+  put_leaves(put_leaves(result.leaves.data(), table, rank), laid, rank);
+  for (std::size_t i = 0; i < table.leaves.size(); ++i) {
+    // The leaf takes the whole axis as one element, so that the tests for overlap see all that may be read.
+    strided& leaf = result.leaves[i];
+    const index_t stride = std::exchange(leaf.stride[axis], 0);
+    const index_t reach = product(extents) > 0 ? stride * (extents.at(axis) - 1) : 0;
+    const index_t origin = std::max<index_t>(-reach, 0);
+    leaf.data -= origin;
+    leaf.size += absolute(reach);
+    for (int other = 0; other < rank; ++other) leaf.stride[other] *= result.extent(other) > 1 ? 1 : 0;
+    address_range range = addresses(leaf, result.shape);
+    range.last += leaf.size - 1;
+    result.formula.tables[i] = {origin, stride, range};
+  }
+  return result;
+}
+
+}  // namespace axfold::inline AXFOLD_ISA

@@ -1,0 +1,58 @@
+// A scatter without its types: the operands as feeds, and the op as a table of kernels.
+#pragma once
+
+#include <axfold/algo/indices.hpp>
+#include <axfold/kernel/state_cell.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Without `reset`, the slots are the destination itself.
+struct slot_kernels {
+  index_t lane_bytes, row_bytes;
+  void (*update)(const void*, const picked_rows&);
+  std::array<bool (*)(const void*, const narrow_rows&), tuning::narrow_lanes> narrow{};  // by width, where there is one
+  void (*reset)(const void*, std::byte*, index_t, index_t) = nullptr;
+  void (*finish)(const void*, const std::byte*, index_t, const strided*, const row_box&) = nullptr;
+
+  [[nodiscard]] bool is_direct() const { return reset == nullptr; }
+  [[nodiscard]] index_t slot_bytes(index_t lanes) const { return lanes * lane_bytes + row_bytes; }
+};
+
+// With loops of their own for rows of up to `Narrow` lanes. Results is void for a direct cell.
+template <class Cell, int Narrow, class Results = void>
+inline constexpr slot_kernels slot_kernels_of = []<int... I>(std::integer_sequence<int, I...>) {
+  slot_kernels table{Cell::lane_bytes, Cell::row_bytes, &update_picked<Cell>, {&update_narrow<Cell, I + 1>...}};
+  if constexpr (!std::is_void_v<Results>) {
+    table.reset = &Cell::reset;
+    table.finish = &Cell::template finish<Results>;
+  }
+  return table;
+}(std::make_integer_sequence<int, Narrow>{});
+
+// All have one rank, of at least 1. No feed overlaps an output, except that `old` may be the first of them.
+struct scatter_job {
+  index_rule rule;
+  index_span extents;        // of the source
+  index_span index_extents;  // the same, or with 1 off the axis
+  index_span out_extents;
+  std::span<const strided> outputs;
+
+  const slot_kernels* kernels;
+  const void* cell;
+  const void* results;
+
+  const feed* index;
+  const feed* values;
+  const feed* valid = nullptr;   // which of them take part
+  const feed* chosen = nullptr;  // the mask of `where` alone
+
+  // What each output starts as, unless it already holds that. Without `keeps`, it is the result of an empty slot.
+  std::array<const feed*, 2> starts{};
+  bool keeps = false;
+  const feed* old = nullptr;  // the first elements of states
+  const feed* old_valid = nullptr;
+
+  [[nodiscard]] index_t length() const { return extents[static_cast<std::size_t>(rule.axis)]; }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

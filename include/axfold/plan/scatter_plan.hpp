@@ -1,0 +1,79 @@
+// How a scatter is walked. Only the order along its axis matters, so the other axes are cut into sheets that share no
+// slot. A sheet is the whole axis, by some steps across it, by a row of lanes that have one index.
+#pragma once
+
+#include <axfold/plan/loops.hpp>
+#include <axfold/plan/scatter_tuning.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Rows of lanes, from a position.
+struct row_box {
+  per_axis start;
+  int rank;
+  loop rows, lanes;
+};
+
+struct scatter_plan {
+  int rank, axis;
+  loop lanes;        // contiguous in the destination
+  loop_nest others;  // the first of them is the loop across
+  bool runs_across;  // the rows of a block go across, not along the axis
+  index_t strip;     // lanes in a sheet
+  index_t chunk;     // steps across in a sheet
+
+  [[nodiscard]] index_t strips() const { return divide_up(lanes.extent, strip); }
+  [[nodiscard]] index_t chunks() const { return divide_up(others[0].extent, chunk); }
+  [[nodiscard]] index_t sheets() const { return strips() * chunks() * others.steps_from(1); }
+
+  // The rows of this box are the sheet's steps across.
+  [[nodiscard]] row_box sheet(index_t number) const {
+    const loop across = others[0];
+    const index_t left = number % strips() * strip;
+    const index_t top = number / strips() % chunks() * chunk;
+    row_box box{{},
+                rank,
+                {std::min(chunk, across.extent - top), across.axis},
+                {std::min(strip, lanes.extent - left), lanes.axis}};
+    others.locate(1, number / strips() / chunks(), box.start);
+    box.start[lanes.axis] = left;
+    box.start[across.axis] = top;
+    return box;
+  }
+
+  // Calls visit(block, its step across) for blocks of at most `rows` that cover a range of the axis, in its order.
+  template <class Visit>
+  void for_each_block(const row_box& whole, index_t first, index_t last, index_t rows, const Visit& visit) const {
+    const auto [steps, across] = whole.rows;
+    row_box block = whole;
+    for (index_t i = first; i < last; i += runs_across ? 1 : rows) {
+      block.start[axis] = i;
+      for (index_t step = 0; step < steps; step += runs_across ? rows : 1) {
+        block.start[across] = whole.start[across] + step;
+        block.rows = runs_across ? loop{std::min(rows, steps - step), across} : loop{std::min(rows, last - i), axis};
+        visit(block, step);
+      }
+    }
+  }
+};
+
+// The first operand is the destination. `index` and `sources`, which includes it, are among the others.
+inline scatter_plan plan_scatter(std::span<const strided> operands, std::span<const strided> index,
+                                 std::span<const strided> sources, index_span extents, int axis, index_t widest) {
+  scatter_plan plan{static_cast<int>(extents.size()), axis, no_loop, {}, false, widest, 1};
+  loop_nest& nest = plan.others;
+  make_loops(nest, operands, 1, extents, ~axis_bit(axis));
+  if (operands[0].stride[nest[0].axis] == operands[0].size && pitch_of(index, nest[0].axis) == INT64_MAX) {
+    plan.lanes = nest[0];
+    std::copy(nest.loops + 1, nest.loops + nest.count, nest.loops);
+    --nest.count;
+  }
+  const index_t length = extents[static_cast<std::size_t>(axis)];
+  const index_t steps = nest[0].extent;
+  const bool closer = pitch_of(sources, nest[0].axis) < pitch_of(sources, axis);
+  plan.runs_across = length < tuning::short_run ? steps > length : closer && steps >= tuning::short_run;
+  plan.chunk = plan.runs_across ? std::max<index_t>(tuning::block_rows / plan.lanes.extent, 1) : closer ? steps : 1;
+  return plan;
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

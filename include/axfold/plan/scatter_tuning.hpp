@@ -1,0 +1,39 @@
+// The constants that scatter, gather and segments chose for speed, beside their reasons.
+#pragma once
+
+#include <axfold/plan/tuning.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA::tuning {
+
+// A block of the source is evaluated into half of the smallest L1, and its indices into a quarter.
+inline constexpr index_t block_bytes = 16384;
+inline constexpr index_t block_elements = 4096;
+inline constexpr index_t block_rows = 1024;
+
+// A loop shorter than this does not pay for a block of its own.
+inline constexpr index_t short_run = 32;
+
+// Rows up to this width have a loop that knows it.
+inline constexpr int narrow_lanes = 4;
+
+// A destination beyond L2 is prefetched this many narrow rows, or cache lines of wide ones, ahead.
+inline constexpr index_t cached_bytes = index_t{1} << 19;
+inline constexpr index_t narrow_rows_ahead = 64;
+inline constexpr index_t lines_ahead = 32;
+
+// Streams are prefetched this far ahead, since the hardware stops at the end of each page.
+inline constexpr index_t stream_bytes_ahead = 1024;
+
+// Where the index is this many times the destination's size, a copy to go back to is cheaper than checking it first.
+inline constexpr index_t backup_ratio = 4;
+
+// With this many slots for each update, states are kept in a hash table of the slots that are hit.
+inline constexpr index_t sparse_ratio = 32;
+
+// Threads share the slots from this row size: each reads the whole index, and a narrower row would not pay for that.
+inline constexpr index_t shared_row_bytes = 128;
+
+// Segments up to this length are transposed and reduced side by side. This fixes the order of additions.
+inline constexpr index_t short_segment = 128;
+
+}  // namespace axfold::detail::inline AXFOLD_ISA::tuning
