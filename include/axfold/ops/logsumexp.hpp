@@ -12,7 +12,7 @@ struct logsumexp {};
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// sum * exp(peak)
+// sum * exp(peak), where the peak is an element at most 1 below the largest.
 template <class Work, int N>
 struct exponential_sum {
   pack<Work, N> peak;
@@ -22,7 +22,7 @@ struct exponential_sum {
 template <class T, class Policy>
 struct log_sum_exp {
   using work = work_t<T, Policy>;
-  using peaks = extreme<T, seeking::greatest>;
+  using peaks = extremum<T, seeking::greatest>;
   using results = type_list<fractional_t<T>>;
   static constexpr int width = width_for<work>;
 
@@ -33,29 +33,37 @@ struct log_sum_exp {
 
   template <int N>
   exponential_sum<work, N> combine(const exponential_sum<work, N>& a, const exponential_sum<work, N>& b) const {
-    const auto peak = maximum(a.peak, b.peak);
+    const auto peak = next_peak(a.peak, b.peak);
     // A sum under a peak of -infinity is 0, and one under +infinity or NaN no longer matters.
     const auto apart = (a.peak != b.peak) & isfinite(a.peak) & isfinite(b.peak);
     if (!any_lane(apart)) return {peak, a.sum + b.sum};
-    const auto factor = exp(keep(apart, -abs(convert<double>(a.peak) - convert<double>(b.peak))));
-    const auto a_leads = a.peak >= b.peak;
+    const auto a_leads = a.peak == peak;
+    const auto factor = exp(keep(apart, convert<double>(select(a_leads, b.peak, a.peak)) - convert<double>(peak)));
     return {peak, select(a_leads, a.sum, a.sum * factor) + select(a_leads, b.sum * factor, b.sum)};
   }
 
-  peaks scan() const { return {}; }
+  auto scan() const { return peaks{}.scan(); }
+  auto glance() const { return first_fold(peaks{}); }
 
   template <int N>
-  void absorb(exponential_sum<work, N>& state, const auto& key, const auto& block) const {
-    const auto top = keep(block.count > 0, convert<work>(peaks::value(key)), -infinity<work>);
-    const auto peak = maximum(state.peak, top);
+  void absorb(exponential_sum<work, N>& state, const auto& scanned, const auto& block) const {
+    const auto largest = peaks::fold::value(peaks::template key_of<false>(scanned, block));
+    const auto peak = next_peak(state.peak, keep(block.count > 0, convert<work>(largest), -infinity<work>));
     const auto shift = keep(isfinite(peak), peak);
     const auto sum = block.fold(adding<carries_error<T, Policy>>(
-        [&](const auto& x) { return exp_up_to_zero(convert<work>(x) - beside(block, shift, x)); }));
+        [&](const auto& x) { return exp_below_peak(convert<work>(x) - beside(block, shift, x)); }));
     state = combine(state, {peak, as_total<work>(sum)});
   }
 
   auto finish(const auto& state, const auto& /*count*/) const {
     return convert<double>(state.peak) + keep(isfinite(state.peak), log(collapse(state.sum)));
+  }
+
+ private:
+  // Each move of the peak rounds the whole sum, so it does not follow every small rise.
+  template <int N>
+  static pack<work, N> next_peak(const pack<work, N>& old, const pack<work, N>& rival) {
+    return select((rival - old <= 1) & isfinite(rival), old, maximum(old, rival));
   }
 };
 

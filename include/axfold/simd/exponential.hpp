@@ -117,15 +117,28 @@ AXFOLD_INLINE pack<T, N> exp(const pack<T, N>& x) {
   }
 }
 
-// A shorter exp for x <= 0 or NaN, as after taking out a maximum. Results below the normal range become 0.
+// A shorter exp for x <= 1 or NaN, as after taking out a maximum. Results below the normal range become 0.
 template <std::floating_point T, int N>
-AXFOLD_INLINE pack<T, N> exp_up_to_zero(const pack<T, N>& x) {
+AXFOLD_INLINE pack<T, N> exp_below_peak(const pack<T, N>& x) {
+  using format = floating_format<T>;
   if constexpr (pack<T, N>::split) {
-    return {from_storage{}, {exp_up_to_zero(x.v.lo), exp_up_to_zero(x.v.hi)}};
+    return {from_storage{}, {exp_below_peak(x.v.lo), exp_below_peak(x.v.hi)}};
   } else {
-    constexpr T lowest = -floating_format<T>::bias * std::numbers::ln2_v<T>;  // where the exponent's bits are all 0
-    const auto [mantissa, k] = exp_parts<has_fma>(fast_math ? maximum(x, lowest) : raw_max(x, lowest));
-    return mantissa * two_to_the(k);
+    constexpr T ln2 = std::numbers::ln2_v<T>;
+    constexpr T lowest = -format::bias * ln2;  // where the exponent's bits are all 0
+    const auto above = fast_math ? maximum(x, lowest) : raw_max(x, lowest);
+    if constexpr (std::same_as<T, double>) {
+      const auto [mantissa, k] = exp_parts<has_fma>(above);
+      return mantissa * two_to_the(k);
+    } else {
+      // A minimax fit, with a relative error below 1e-7. ln 2 in one part errs by less than x itself was rounded by.
+      constexpr std::array fit{1.F, 0x1.fffff6p-1F, 0x1.fffdc4p-2F, 0x1.555a6cp-3F, 0x1.573a86p-5F, 0x1.0fa80ep-7F};
+      const auto biased = opaque(multiply_add<has_fma>(above, std::numbers::log2e_v<T>, format::rounder));
+      const auto k = biased - format::rounder;
+      const auto rest =
+          has_fma ? multiply_add<has_fma>(k, -ln2, above) : above - k * format::ln2_high - k * format::ln2_low;
+      return polynomial<has_fma>(rest, fit) * reinterpret<T>(signed_bits(biased) << format::fraction_bits);
+    }
   }
 }
 
