@@ -14,6 +14,10 @@ class deferred_reduction {
     for (std::size_t i = 0; i < Results; ++i) results_[i] = {&job_, sizes[i]};
     job_.runs(*this);
     job_.results = results_;
+    job_.check = [](const void* self) {
+      const auto& from = static_cast<const deferred_reduction*>(self)->work_.accumulate.from;
+      return check_formulas(from.values, from.where);
+    };
     job_.column_major = column_major;
     job_.depth = depth_above(job_.inputs);
   }

@@ -15,6 +15,7 @@ class evaluation {
 
   // The outputs have the root's axes, and do not overlap each other.
   void run(const Job& root, std::span<const strided> outputs) {
+    for (const strided& leaf : root.inputs) check(leaf);
     tiling<Job> cut(root, outputs, done_);
     while (const Job* const first = cut.next_whole()) finish(*first);
 
@@ -39,12 +40,23 @@ class evaluation {
 
   // The leaf, pointing at its whole result, which lives as long as this object.
   strided settle(const strided& leaf, int rank) {
+    check(leaf);
     const Job& maker = *awaited(leaf).maker;
     const auto found = std::find_if(done_.begin(), done_.end(), [&](const auto& each) { return each.work == &maker; });
     return settled(leaf, rank, maker.extents.data(), found != done_.end() ? found->storage : finish(maker));
   }
 
  private:
+  // Each job under a leaf, once.
+  void check(const strided& leaf) {
+    if (!is_pending(leaf)) return;
+    const Job* const work = awaited(leaf).maker;
+    if (std::count(checked_.begin(), checked_.end(), work) > 0) return;
+    checked_.push_back(work);
+    if (work->check != nullptr) require(work->check(work->self));
+    for (const strided& inner : work->inputs) check(inner);
+  }
+
   std::byte* finish(const Job& work) {
     std::byte* const storage = memory_.emplace_back(allocate_aligned(work.bytes(work.extents.data()))).get();
     std::vector<strided> outputs;
@@ -57,6 +69,7 @@ class evaluation {
 
   executor_ref executor_;
   std::vector<typename tiling<Job>::finished> done_;
+  std::vector<const Job*> checked_;
   std::vector<aligned_bytes> memory_;
 };
 

@@ -29,8 +29,9 @@ struct job {
 
   // The rest is for a job that others wait for.
   std::span<const job_result> results{};
-  bool column_major = false;  // the layout of its results
-  int depth = 0;              // above that of any job that it waits for
+  status (*check)(const void* self) = nullptr;  // of its formulas, at each evaluation
+  bool column_major = false;                    // the layout of its results
+  int depth = 0;                                // above that of any job that it waits for
 
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }
 

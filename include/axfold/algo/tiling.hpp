@@ -209,7 +209,8 @@ class tiling {
         elements *= box[axis];
         moves = moves || at.follows[axis] >= 0;
       }
-      if (moves) largest = std::max(largest, std::min(elements, index_t{1} << 50) * x.size);
+      // The size of a gather's table spans a whole axis, of which one element is read.
+      if (moves) largest = std::max(largest, std::min(elements, index_t{1} << 50) * (x.size <= 16 ? x.size : 4));
     });
     return largest + scratch_bytes_;
   }
