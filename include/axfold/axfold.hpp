@@ -1,10 +1,13 @@
 // Views, expressions and reductions.
 #pragma once
 
+#include <axfold/algo/accumulator.hpp>
 #include <axfold/algo/assign.hpp>
 #include <axfold/algo/gather.hpp>
+#include <axfold/algo/layer_norm.hpp>
 #include <axfold/algo/reduce.hpp>
 #include <axfold/algo/scatter.hpp>
+#include <axfold/algo/softmax.hpp>
 #include <axfold/core/version.hpp>
 #include <axfold/expr/adaptors.hpp>
 #include <axfold/expr/functions.hpp>

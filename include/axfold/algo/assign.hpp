@@ -33,18 +33,25 @@ void write_expression(const view<T, Rank>& out, const expression<Formula, From>&
   }
 }
 
-template <class T, int Rank, class Formula, int From>
-void assign_converted(const view<T, Rank>& out, const expression<Formula, From>& e, const executor_ref& executor) {
+// Checks, and calls write(view) with the output or, where that would spoil what is still to be read, with a stand-in.
+template <class T, int Rank, class Formula, int From, class Write>
+void write_safely(const view<T, Rank>& out, const expression<Formula, From>& e, const executor_ref& executor,
+                  const Write& write) {
   require(check_formulas(e.formula));
   if (out.size() == 0) return;
   const strided target = erase(out);
   require(check_outputs_apart({&target, 1}, out.extents()));
   std::array<strided, Formula::leaves::size> leaves;
   put_leaves(leaves.data(), e, Rank);
-  if (!needs_copy(leaves, target, out.extents())) return write_expression(out, e, executor);
+  if (!needs_copy(leaves, target, out.extents())) return write(out);
   tensor<T, Rank> separate(unfilled{}, out.extents());
-  write_expression(as_view(separate), e, executor);
+  write(as_view(separate));
   write_expression(out, to_expression(separate), executor);
+}
+
+template <class T, int Rank, class Formula, int From>
+void assign_converted(const view<T, Rank>& out, const expression<Formula, From>& e, const executor_ref& executor) {
+  write_safely(out, e, executor, [&](const view<T, Rank>& to) { write_expression(to, e, executor); });
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

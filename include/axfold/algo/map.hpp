@@ -19,6 +19,12 @@ struct map_step {
   }
 };
 
+inline index_t map_tasks(index_t elements, const executor_ref& executor) {
+  if (executor.concurrency() == 1) return 1;
+  return std::clamp<index_t>(elements / (tuning::parallel_elements / 2), 1,
+                             executor.concurrency() * tuning::tasks_per_thread);
+}
+
 // The output is the last operand, and has elements. Its layout decides the order.
 inline void run_map(std::span<strided> operands, index_span extents, const map_step& step,
                     const executor_ref& executor) {
@@ -52,10 +58,7 @@ inline void run_map(std::span<strided> operands, index_span extents, const map_s
 
   // Tasks share the rows or, where those are few, the columns.
   const index_t all_rows = nest.steps_from(1);
-  const index_t tasks = executor.concurrency() == 1
-                            ? 1
-                            : std::clamp<index_t>(product(extents) / (tuning::parallel_elements / 2), 1,
-                                                  executor.concurrency() * tuning::tasks_per_thread);
+  const index_t tasks = map_tasks(product(extents), executor);
   const bool by_rows = all_rows >= tasks;
   executor.parallel_for(tasks, [&](index_t task) {
     const index_t end = by_rows ? share_start(all_rows, tasks, task + 1) : all_rows;

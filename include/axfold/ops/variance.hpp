@@ -82,6 +82,13 @@ struct variance {
     return takes_root ? sqrt(value) : value;
   }
 
+  static auto mean_of(const auto& state) {
+    if constexpr (is_single_precision<work>)
+      return twofold<decltype(state.mean)>{state.mean, {}};
+    else
+      return state.mean;
+  }
+
  private:
   struct in_work {
     auto operator()(const auto& x) const { return convert<work>(x); }

@@ -1,0 +1,45 @@
+// What softmax, log_softmax and layer_norm share: their options, and one result of the operand's shape.
+#pragma once
+
+#include <axfold/algo/reduce.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The mask of `where`, which must broadcast to that shape.
+template <int Rank, class... Options>
+const auto& checked_mask(const dims<Rank>& shape, const Options&... options) {
+  const auto& mask = get_option<kind::where>(options...).mask;
+  static_assert(std::remove_cvref_t<decltype(mask)>::rank <= Rank,
+                "axfold: the mask of where has more axes than the operand");
+  require(check_broadcast("where: the mask", mask.shape, shape));
+  return mask;
+}
+
+// Calls fill(view) with the output of `into`, or with a new result of the family of X, which it returns.
+template <class X, int Rank, class Fill, class... Options>
+auto deliver_same_shape(const dims<Rank>& shape, const Fill& fill, const Options&... options) {
+  accepted<void, kind::into, kind::on, kind::where, kind::result_as>::check<Options...>();
+  static_assert(!complex_number<element_t<X&>>, "axfold: softmax, log_softmax and layer_norm take real elements");
+  using result = named_type_t<kind::result_as, fractional_t<element_t<X&>>, Options...>;
+  if constexpr (has_option<kind::into, Options...>) {
+    const auto& views = get_option<kind::into>(options...).views;
+    using view = std::remove_cvref_t<decltype(std::get<0>(views))>;
+    static_assert(std::tuple_size_v<std::remove_cvref_t<decltype(views)>> == 1 && view::rank == Rank,
+                  "axfold: into needs one output here, of the operand's rank");
+    static_assert(!has_option<kind::result_as, Options...> ||
+                      std::same_as<canonical_t<result>, canonical_t<typename view::value_type>>,
+                  "axfold: result_as differs from the type of the output; drop it");
+    const view& out = std::get<0>(views);
+    if (out.extents() != shape) {
+      raise(status::failure(errc::shape_mismatch, "into: the output has shape %s, but the result has %s",
+                            list_text(out.extents()).c_str(), list_text(shape).c_str()));
+    }
+    fill(out);
+  } else {
+    auto made = make_result<X, result, Rank>(shape);
+    fill(as_view(made));
+    return made;
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

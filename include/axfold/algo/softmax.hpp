@@ -1,0 +1,162 @@
+// softmax and log_softmax. Their loops know only plain floats and doubles: any other operand or output passes through
+// a block of scratch, a few slices at a time.
+#pragma once
+
+#include <axfold/algo/assign.hpp>
+#include <axfold/algo/same_shape.hpp>
+#include <axfold/kernel/normalise.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Whether lanes go along a slice or across slices. It fixes the order of additions, so the whole output decides.
+inline bool normalises_rows(const strided& out, index_span extents, int axis) {
+  loop_nest kept;
+  make_loops(kept, {&out, 1}, 1, extents, ~axis_bit(axis));
+  return extents[static_cast<std::size_t>(axis)] >= 2 * 16 &&
+         (kept[0].extent < 16 || absolute(out.stride[axis]) < absolute(out.stride[kept[0].axis]));
+}
+
+template <class T, bool Log, std::size_t Inputs>
+struct softmax_runner {
+  using kernel = normalising<T, Log>;
+  static constexpr index_t size = sizeof(T);
+  static constexpr index_t lanes = kernel::width;
+
+  map_step read, write;            // from the operand to T, and from T to the output
+  bool reads_plain, writes_plain;  // whether those only copy
+  int axis;
+  bool by_rows;
+
+  // The operands are those of a job.
+  void operator()(std::span<strided> operands, index_span extents, const executor_ref& executor) const {
+    operands[Inputs] = operands.back();
+    loop_nest kept;
+    make_loops(kept, operands, operands.size(), extents, ~axis_bit(axis));
+    // A strip takes its slices from the nearest loop that fills a pack.
+    for (int i = 1; i < kept.count && kept[0].extent < lanes; ++i) {
+      if (kept[i].extent > kept[0].extent) std::swap(kept.loops[0], kept.loops[i]);
+    }
+    const loop across = kept[0];
+    const index_t length = extents[static_cast<std::size_t>(axis)];
+    const int along_lanes = by_rows ? axis : across.axis;
+    const bool direct_in = reads_plain && operands[0].stride[along_lanes] == size;
+    const bool direct_out = writes_plain && operands.back().stride[along_lanes] == size;
+
+    // Columns come in whole packs, so what is left of them gets a strip of its own.
+    const index_t fitting = tuning::softmax_block_bytes / size / length;
+    const index_t strip = by_rows ? std::max<index_t>(fitting, 1)
+                          : direct_in && direct_out
+                              ? tuning::softmax_strip
+                              : std::clamp(fitting - fitting % lanes, lanes, tuning::softmax_strip);
+    const index_t ragged = by_rows ? 0 : across.extent % lanes;
+    const index_t full_strips = divide_up(across.extent - ragged, strip);
+    const index_t strips = full_strips + (ragged > 0 ? 1 : 0);
+    const index_t staged = direct_in && direct_out ? 0 : std::min(strip, across.extent - ragged);
+    const index_t room = divide_up(std::max(staged, ragged > 0 ? lanes : 0) * length * size, 64) * 64;
+
+    const index_t total = strips * kept.steps_from(1);
+    const index_t tasks = std::min(total, map_tasks(product(extents), executor));
+    const aligned_bytes scratch = allocate_aligned(tasks * room);
+    executor.parallel_for(tasks, [&](index_t task) {
+      for (index_t i = share_start(total, tasks, task); i < share_start(total, tasks, task + 1); ++i) {
+        const bool whole_packs = i % strips < full_strips;
+        const index_t first = whole_packs ? i % strips * strip : across.extent - ragged;
+        per_axis start{};
+        kept.locate(1, i / strips, start);
+        start[across.axis] = first;
+        std::array<strided, Inputs + 1> part;  // with two axes: across the slices, and along them
+        for (std::size_t leaf = 0; leaf <= Inputs; ++leaf) {
+          const strided& x = operands[leaf];
+          part[leaf] = {x.data + offset_at(x.stride, start, static_cast<int>(extents.size())),
+                        x.size,
+                        {x.stride[across.axis], x.stride[axis]}};
+        }
+        run_strip(part, {whole_packs ? std::min(strip, across.extent - ragged - first) : ragged, length},
+                  direct_in && whole_packs, direct_out && whole_packs, scratch.get() + task * room);
+      }
+    });
+  }
+
+ private:
+  void run_strip(std::array<strided, Inputs + 1>& part, const std::array<index_t, 2>& extents, bool direct_in,
+                 bool direct_out, std::byte* scratch) const {
+    const auto [count, length] = extents;
+    const index_t padded = divide_up(count, lanes) * lanes;
+    const strided block{scratch, size, {by_rows ? length * size : size, by_rows ? size : padded * size}};
+    const strided in = direct_in ? part[0] : block;
+    const strided out = part.back();
+    if (!direct_in) {
+      if (!by_rows && padded > count) std::fill_n(scratch, padded * length * size, std::byte{});
+      part.back() = block;
+      run_map(part, extents, read, {});
+    }
+    const strided& to = direct_out ? out : block;
+    if (by_rows)
+      kernel::rows({in.data, in.stride[0]}, {to.data, to.stride[0]}, length, count);
+    else
+      kernel::columns({in.data, in.stride[1]}, {to.data, to.stride[1]}, length, padded);
+    std::array<strided, 2> back{block, out};
+    if (!direct_out) run_map(back, extents, write, {});
+  }
+};
+
+// It is safe to write while reading.
+template <bool Log, class Out, int Rank, class Formula>
+void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& x, int axis,
+                   const executor_ref& executor) {
+  using T = value_t<Formula>;
+  const mapping<Formula> read{x.formula};
+  const auto convert_back = converted<canonical_t<Out>, converting_result>(input<T>{});
+  const mapping<std::remove_const_t<decltype(convert_back)>> write{convert_back};
+  const strided target = erase(out);
+  const softmax_runner<T, Log, Formula::leaves::size> runner{map_step::of(read),
+                                                             map_step::of(write),
+                                                             std::derived_from<Formula, input<T>>,
+                                                             std::same_as<canonical_t<Out>, T>,
+                                                             axis,
+                                                             normalises_rows(target, x.shape, axis)};
+  if constexpr (defers<Formula>) {
+    run_in_tiles(job{x.leaves, x.shape, axis_bit(axis)}, {&target, 1}, executor, runner);
+  } else {
+    std::array<strided, Formula::leaves::size + 2> operands;
+    std::copy(x.leaves.begin(), x.leaves.end(), operands.begin());
+    operands.back() = target;
+    runner(operands, x.shape, executor);
+  }
+}
+
+template <bool Log, int Axis, class X, class... Options>
+auto softmax_of(X& x, const Options&... options) {
+  constexpr int axis = resolve_axis<Axis, rank_of<X&>>();
+  using T = real_t<fractional_t<element_t<X&>>>;
+  const auto given = to_expression(x);
+  const auto fill = [&](const auto& out) {
+    const auto values = [&] {
+      if constexpr (has_option<kind::where, Options...>)
+        return select(checked_mask(given.shape, options...), converted<T, promoting>(given), -infinity<T>);
+      else
+        return converted<T, promoting>(given);
+    }();
+    const executor_ref executor = executor_among(options...);
+    write_safely(out, values, executor, [&](const auto& to) { write_softmax<Log>(to, values, axis, executor); });
+  };
+  return deliver_same_shape<X>(given.shape, fill, options...);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
+
+namespace axfold::inline AXFOLD_ISA {
+
+// exp(x) over its sum along the axis. Takes `into`, `on`, `where` and `result_as`.
+template <int Axis, operand X, option... Options>
+auto softmax(X&& x, const Options&... options) {
+  return detail::softmax_of<false, Axis>(x, options...);
+}
+
+// x less its logsumexp along the axis, with the same options.
+template <int Axis, operand X, option... Options>
+auto log_softmax(X&& x, const Options&... options) {
+  return detail::softmax_of<true, Axis>(x, options...);
+}
+
+}  // namespace axfold::inline AXFOLD_ISA
