@@ -9,6 +9,16 @@ set(axfold_benchmark benchmark::benchmark 1.7 benchmark=1.9.5 github.com/google/
 set(axfold_dlpack dlpack::dlpack "" dlpack=1.3 github.com/dmlc/dlpack v1.3)
 set(axfold_mdspan std::mdspan "" mdspan=0.6.0 github.com/kokkos/mdspan mdspan-0.6.0)
 
+if(PROJECT_IS_TOP_LEVEL)
+  find_program(AXFOLD_CONDA NAMES micromamba mamba conda)
+endif()
+
+function(axfold_conda_install prefix package)
+  message(STATUS "Installing ${package} from conda-forge")
+  execute_process(COMMAND ${AXFOLD_CONDA} create --yes --quiet --prefix ${prefix} --override-channels
+                          --channel conda-forge ${package} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
 function(axfold_require package)
   set(row "${axfold_${package}}")
   list(POP_FRONT row target version conda_package repository tag)
@@ -26,11 +36,8 @@ function(axfold_require package)
     return()
   endif()
 
-  find_program(AXFOLD_CONDA NAMES micromamba mamba conda)
   if(AXFOLD_CONDA)
-    message(STATUS "Installing ${conda_package} from conda-forge")
-    execute_process(COMMAND ${AXFOLD_CONDA} create --yes --quiet --prefix ${prefix} --override-channels
-                            --channel conda-forge ${conda_package} COMMAND_ERROR_IS_FATAL ANY)
+    axfold_conda_install(${prefix} ${conda_package})
     find_package(${package} ${version} REQUIRED CONFIG GLOBAL PATHS ${prefix} NO_DEFAULT_PATH)
   else()
     message(STATUS "Fetching ${package} ${tag} from ${repository}")

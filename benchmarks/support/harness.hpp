@@ -1,0 +1,48 @@
+#pragma once
+
+// Benchmarks are named "case/contender". report.py compares each case's first contender with the others.
+
+#include <benchmark/benchmark.h>
+
+#include <axfold/axfold.hpp>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace harness {
+
+using axfold::index_t;
+
+// Times what `prepare()` returns. Preparing is left until then, so that a filtered run does only its own.
+inline void add_prepared(const std::string& name, index_t bytes, std::function<std::function<void()>()> prepare) {
+  const auto loop = [bytes, prepare = std::move(prepare)](benchmark::State& state) {
+    const std::function<void()> run = prepare();
+    for ([[maybe_unused]] const auto iteration : state) {
+      run();
+      benchmark::ClobberMemory();
+    }
+    state.SetBytesProcessed(state.iterations() * bytes);
+  };
+  benchmark::RegisterBenchmark(name.c_str(), loop)->UseRealTime()->MinTime(0.02)->Repetitions(5);
+}
+
+inline void add(const std::string& name, index_t bytes, const std::function<void()>& run) {
+  add_prepared(name, bytes, [run] { return run; });
+}
+
+// `Count` elements in [0, 1), or in [0, 100) for integers, aligned to a cache line and made on first use.
+template <class T, index_t Count>
+const T* random_data() {
+  alignas(64) static T data[Count];
+  [[maybe_unused]] static const bool filled = [] {
+    std::minstd_rand random(1);
+    const float scale = std::is_integral_v<T> ? 100 * 0x1p-31F : 0x1p-31F;
+    for (T& x : data) x = static_cast<T>(static_cast<float>(random()) * scale);
+    return true;
+  }();
+  return data;
+}
+
+}  // namespace harness
