@@ -7,6 +7,7 @@
 #include <axfold/algo/layer_norm.hpp>
 #include <axfold/algo/reduce.hpp>
 #include <axfold/algo/scatter.hpp>
+#include <axfold/algo/segments.hpp>
 #include <axfold/algo/softmax.hpp>
 #include <axfold/core/version.hpp>
 #include <axfold/expr/adaptors.hpp>

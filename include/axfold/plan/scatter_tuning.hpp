@@ -36,4 +36,7 @@ inline constexpr index_t shared_row_bytes = 128;
 // Segments up to this length are transposed and reduced side by side. This fixes the order of additions.
 inline constexpr index_t short_segment = 128;
 
+// A strip of the columns of segments is a page wide, so that each row of it is one stream.
+inline constexpr index_t segment_strip_bytes = 4096;
+
 }  // namespace axfold::detail::inline AXFOLD_ISA::tuning
