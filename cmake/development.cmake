@@ -4,12 +4,17 @@ set(CMAKE_CXX_STANDARD 20 CACHE STRING "The C++ standard of the project's own pr
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(AXFOLD_ONLY "" CACHE STRING "Build only the sources and pages whose path in the repository matches this regex")
 set(axfold_warnings -Wall -Wextra -Wconversion)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # These come from the optimiser, so their false alarms come and go with the CPU. The sanitisers cover the real ones.
+  set(guesses array-bounds maybe-uninitialized restrict stringop-overflow stringop-overread)
+  list(TRANSFORM guesses PREPEND -Wno-error= OUTPUT_VARIABLE never_errors)
+endif()
 
 # Linking to axfold_dev gives a program axfold, its neighbours and the warnings.
 add_library(axfold_dev INTERFACE)
 axfold_require(Eigen3)
 target_link_libraries(axfold_dev INTERFACE axfold::eigen)
-target_compile_options(axfold_dev INTERFACE ${axfold_warnings})
+target_compile_options(axfold_dev INTERFACE ${axfold_warnings} ${never_errors})
 
 if(BUILD_TESTING OR AXFOLD_BUILD_BENCHMARKS)
   axfold_require(dlpack)

@@ -58,7 +58,9 @@ struct layout {
   }
 };
 
-inline layout row_major(const index4& e) { return {e, {e[1] * e[2] * e[3], e[2] * e[3], e[3], 1}, 0, product(e)}; }
+inline layout row_major(const index4& e) {
+  return {e, {e[1] * e[2] * e[3], e[2] * e[3], e[3], 1}, 0, std::max<index_t>(product(e), 1)};
+}
 
 // Extents of 1, within a vector, of a few vectors, and of several leaves, in any mix.
 inline index4 random_extents(generator& random, index_t most_elements) {
