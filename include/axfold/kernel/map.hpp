@@ -1,6 +1,7 @@
 // The loop that writes a formula's values to an output, for `assign`.
 #pragma once
 
+#include <axfold/expr/pending.hpp>
 #include <axfold/kernel/reader.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -24,8 +25,31 @@ struct mapping {
   }
 
  private:
+  // Under `defer` the inputs of a tile are in cache by now, so memory is free to fetch the main one of the next.
+  struct next_tile {
+    const std::byte* origin = nullptr;
+    index_t offset = 0, row_stride = 0;
+
+    next_tile([[maybe_unused]] const strided* operands, [[maybe_unused]] int rank, [[maybe_unused]] const slab& box) {
+      if constexpr (defers<Formula>) {
+        const strided& main = *std::max_element(operands, operands + leaves::size, [&](const auto& a, const auto& b) {
+          return absolute(a.stride[box.run.axis]) < absolute(b.stride[box.run.axis]);
+        });
+        origin = main.data;
+        row_stride = main.stride[box.run.axis] * box.copies;
+        offset = offset_at(main.stride, box.start, rank) + box.run.extent * row_stride;
+      }
+    }
+
+    [[nodiscard]] next_tile moved(index_t rows, index_t lanes) const {
+      next_tile there = *this;
+      there.offset += rows * row_stride + lanes * size;
+      return there;
+    }
+  };
+
   AXFOLD_KERNEL void in_packs(const strided* operands, int rank, const slab& box) const {
-    const Formula local = formula;  // no store can then change its constants
+    Formula local = formula;  // no store can then change its constants
     const strided& out = operands[leaves::size];
     const index_t stride = out.stride[box.width.axis];
     const index_t copy_stride = out.stride[box.run.axis];
@@ -36,9 +60,11 @@ struct mapping {
     stage_buffers<type_list<value_t<Formula>>, width> out_room;
     const loop copies = box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
     reader<leaves, width> in(room, operands, {no_loop, box.width.axis, copies, box.run.axis}, box.width.extent, width);
-    const index_t block = std::min(box.block, box.run.extent);
+    // Leaves that are constant along a row are spread for many rows at once.
+    const index_t block = std::min(in.widest(1) > room.capacity ? tuning::near_block : box.block, box.run.extent);
     const index_t widest = std::min(in.widest(block), contiguous ? INT64_MAX : out_room.capacity) - width;
     const pieces strips{box.width.extent, box.copies > 1 ? box.width.extent : widest, width};
+    const next_tile next(operands, rank, box);
     for (index_t row = 0; row < box.run.extent; row += block) {
       const index_t rows = std::min(block, box.run.extent - row);
       for (index_t left = 0, columns = 0; left < strips.length; left += columns) {
@@ -50,7 +76,7 @@ struct mapping {
         for (index_t r = 0; r < rows; ++r) {
           view.first = first.moved(view.row_strides, r);
           std::byte* const to = out_origin + (row + r) * box.copies * copy_stride + left * stride;
-          write_lanes(contiguous ? to : out_room.of(0), local, view, columns * box.copies);
+          write_lanes(contiguous ? to : out_room.of(0), local, view, columns * box.copies, next.moved(row + r, left));
           if (!contiguous) scatter(to, out_room.of(0), box.copies, copy_stride, columns, stride);
         }
       }
@@ -58,13 +84,18 @@ struct mapping {
   }
 
   // The last pack may overlap the one before, so it is read before that is written.
-  AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const window<leaves>& view,
-                                        index_t lanes) {
+  AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const window<leaves>& view, index_t lanes,
+                                        const next_tile& next) {
     std::array<std::byte, width * sizeof(value_t<Formula>)> last;
     const bool ragged = lanes % width != 0;
     if (ragged) store(last.data(), values.template at<0, width>(view.lane(lanes - width)));
-    for (index_t i = 0; i + width <= lanes; i += width)
+    for (index_t i = 0; i + width <= lanes; i += width) {
+      if constexpr (defers<Formula>) {
+        prefetch(next.origin, next.offset + i * size);
+        prefetch(to, i * size + tuning::store_ahead_bytes);
+      }
       store(to + i * size, values.template at<0, width>(view.lane(i)));
+    }
     if (ragged) std::memcpy(to + (lanes - width) * size, last.data(), last.size());
   }
 

@@ -134,15 +134,22 @@ class normalising {
   // Adds the exponentials, and for softmax stores them. That leaves memory idle, so the next row is fetched meanwhile.
   static total_t<T, 1> add_row(std::byte* to, const std::byte* from, index_t length, const lanes& peak,
                                index_t next_row) {
-    constexpr index_t leaf = 16 * width;  // a lane adds this often before its sum is widened
+    constexpr index_t leaf = 32 * width;  // a lane adds 16 times before its sum is widened
     const index_t whole = length - length % width;
     // The last pack may overlap the one before, so it is read before that is written.
     const lanes last = exp_below_peak(at(from, length - width) - peak);
     total_t<T, width> total = as_total<T>(keep(last_lanes<sizeof(T), width>(length - whole), last));
     for (index_t start = 0; start < whole; start += leaf) {
       lanes sum = 0;
-      for (index_t i = start; i < std::min(start + leaf, whole); i += width) {
-        for (index_t line = 0; line < width * size; line += 64) prefetch(from, next_row + i * size + line);
+      const index_t end = std::min(start + leaf, whole);
+      index_t i = start;
+      for (; i + 2 * width <= end; i += 2 * width) {
+        for (index_t line = 0; line < 2 * width * size; line += 64) prefetch(from, next_row + i * size + line);
+        const auto terms = exp_below_peak(load<T, 2 * width>(from + i * size) - first_lane(peak));
+        if constexpr (!Log) store(to + i * size, terms);
+        sum = sum + (terms.v.lo + terms.v.hi);
+      }
+      if (i < end) {
         const lanes term = exp_below_peak(at(from, i) - peak);
         if constexpr (!Log) store(to + i * size, term);
         sum = sum + term;

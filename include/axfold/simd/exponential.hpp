@@ -31,7 +31,7 @@ AXFOLD_INLINE pack<T, N> polynomial(const pack<T, N>& x, const std::array<T, Ter
   if constexpr (From + 1 == Terms)
     return coefficients[From];
   else
-    return multiply_add<Fused>(polynomial<Fused, From + 1>(x, coefficients), x, coefficients[From]);
+    return opaque(multiply_add<Fused>(polynomial<Fused, From + 1>(x, coefficients), x, coefficients[From]));
 }
 
 template <std::floating_point T>
@@ -46,11 +46,23 @@ struct floating_format {
   static constexpr T ln2_high = sizeof(T) == 4 ? T(0x1.62e4p-1) : T(0x1.62e42feep-1);
   static constexpr T ln2_low = sizeof(T) == 4 ? T(0x1.7f7d1cf79abcap-20) : T(0x1.a39ef35793c76p-33);
 
+  // Taylor's series for double. For float, minimax fits with relative errors below 2e-8 and 1e-7.
   static constexpr auto exp_series = [] {
-    std::array<T, sizeof(T) == 4 ? 8 : 14> terms{};
-    double factorial = 1;
-    for (std::size_t i = 0; i < terms.size(); factorial *= static_cast<double>(++i)) terms[i] = T(1 / factorial);
-    return terms;
+    if constexpr (sizeof(T) == 4) {
+      return std::array{1.F, 1.F, 0x1.fffffcp-2F, 0x1.55541ap-3F, 0x1.555822p-5F, 0x1.1267a4p-7F, 0x1.6ae71p-10F};
+    } else {
+      std::array<T, 14> terms{};
+      double factorial = 1;
+      for (std::size_t i = 0; i < terms.size(); factorial *= static_cast<double>(++i)) terms[i] = 1 / factorial;
+      return terms;
+    }
+  }();
+
+  static constexpr auto short_exp_series = [] {
+    if constexpr (sizeof(T) == 4)
+      return std::array{1.F, 0x1.fffff6p-1F, 0x1.fffdc4p-2F, 0x1.555a6cp-3F, 0x1.573a86p-5F, 0x1.0fa80ep-7F};
+    else
+      return exp_series;
   }();
 
   static constexpr auto atanh_series = [] {
@@ -96,24 +108,29 @@ AXFOLD_INLINE scientific<T, N> split_exponent(const pack<T, N>& x) {
   return {select(isfinite(x) & (x != 0), mantissa, x), exponent - keep(subnormal, pack<T, N>(format::fraction_bits))};
 }
 
-// exp(x) = mantissa * 2^exponent, for an x of at most a few thousand.
-template <bool Fused, class T, int N>
-AXFOLD_INLINE scientific<T, N> exp_parts(const pack<T, N>& x) {
-  using format = floating_format<T>;
-  const auto k = opaque(multiply_add<Fused>(x, std::numbers::log2e_v<T>, format::rounder)) - format::rounder;
-  const auto rest = multiply_add<Fused>(k, -format::ln2_low, multiply_add<Fused>(k, -format::ln2_high, x));
-  return {polynomial<Fused>(rest, format::exp_series), k};
-}
+// Each step is taken for up to four registers before the next, or the processor would wait on one long chain.
+template <class Lanes>
+inline constexpr bool too_wide_to_interleave = sizeof(Lanes) > 4 * register_bytes;
 
 template <bool Fused = has_fma, std::floating_point T, int N>
 AXFOLD_INLINE pack<T, N> exp(const pack<T, N>& x) {
-  if constexpr (pack<T, N>::split) {
+  if constexpr (too_wide_to_interleave<pack<T, N>>) {
     return {from_storage{}, {exp<Fused>(x.v.lo), exp<Fused>(x.v.hi)}};
   } else {
-    constexpr T limit = sizeof(T) == 4 ? 105 : 746;  // past this the result is 0 or infinity
-    const auto [mantissa, k] =
-        exp_parts<Fused>(fast_math ? maximum(minimum(x, limit), -limit) : raw_max(raw_min(x, limit), -limit));
-    return times_two_to_the(mantissa, k);
+    using format = floating_format<T>;
+    constexpr T normal = sizeof(T) == 4 ? 86 : 707;  // up to this size the result is a normal number
+    constexpr T limit = sizeof(T) == 4 ? 105 : 746;  // past this it is 0 or infinity
+    const bool tame = every_lane(magnitude_bits(x) < std::bit_cast<signed_of_size<sizeof(T)>>(normal));
+    auto inside = x;
+    if (!tame) [[unlikely]]
+      inside = fast_math ? maximum(minimum(x, limit), -limit) : raw_max(raw_min(x, limit), -limit);
+    const auto biased = opaque(multiply_add<Fused>(inside, std::numbers::log2e_v<T>, format::rounder));
+    const auto k = biased - format::rounder;
+    const auto rest = multiply_add<Fused>(k, -format::ln2_low, multiply_add<Fused>(k, -format::ln2_high, inside));
+    const auto mantissa = polynomial<Fused>(rest, format::exp_series);
+    if (!tame) [[unlikely]]
+      return times_two_to_the(mantissa, k);
+    return mantissa * reinterpret<T>(signed_bits(biased) << format::fraction_bits);
   }
 }
 
@@ -121,24 +138,19 @@ AXFOLD_INLINE pack<T, N> exp(const pack<T, N>& x) {
 template <std::floating_point T, int N>
 AXFOLD_INLINE pack<T, N> exp_below_peak(const pack<T, N>& x) {
   using format = floating_format<T>;
-  if constexpr (pack<T, N>::split) {
+  if constexpr (too_wide_to_interleave<pack<T, N>>) {
     return {from_storage{}, {exp_below_peak(x.v.lo), exp_below_peak(x.v.hi)}};
   } else {
     constexpr T ln2 = std::numbers::ln2_v<T>;
     constexpr T lowest = -format::bias * ln2;  // where the exponent's bits are all 0
-    const auto above = fast_math ? maximum(x, lowest) : raw_max(x, lowest);
-    if constexpr (std::same_as<T, double>) {
-      const auto [mantissa, k] = exp_parts<has_fma>(above);
-      return mantissa * two_to_the(k);
-    } else {
-      // A minimax fit, with a relative error below 1e-7. ln 2 in one part errs by less than x itself was rounded by.
-      constexpr std::array fit{1.F, 0x1.fffff6p-1F, 0x1.fffdc4p-2F, 0x1.555a6cp-3F, 0x1.573a86p-5F, 0x1.0fa80ep-7F};
-      const auto biased = opaque(multiply_add<has_fma>(above, std::numbers::log2e_v<T>, format::rounder));
-      const auto k = biased - format::rounder;
-      const auto rest =
-          has_fma ? multiply_add<has_fma>(k, -ln2, above) : above - k * format::ln2_high - k * format::ln2_low;
-      return polynomial<has_fma>(rest, fit) * reinterpret<T>(signed_bits(biased) << format::fraction_bits);
-    }
+    const auto above = opaque(fast_math ? maximum(x, lowest) : raw_max(x, lowest));
+    const auto biased = opaque(multiply_add<has_fma>(above, std::numbers::log2e_v<T>, format::rounder));
+    const auto k = opaque(biased - format::rounder);
+    // In one part, ln 2 errs by less than x itself was rounded by.
+    const auto rest =
+        opaque(has_fma ? multiply_add<has_fma>(k, -ln2, above) : above - k * format::ln2_high - k * format::ln2_low);
+    const auto mantissa = polynomial<has_fma>(rest, format::short_exp_series);
+    return mantissa * reinterpret<T>(signed_bits(biased) << format::fraction_bits);
   }
 }
 
