@@ -13,7 +13,7 @@ enum class overlap : std::uint8_t { none, possible, certain };
 // Looks for whole numbers k, each from 0 to its own limit, that put the sum of k * stride in a given range.
 class stride_search {
  public:
-  void add(index_t stride, index_t limit) {
+  [[gnu::cold, gnu::noinline]] void add(index_t stride, index_t limit) {
     if (stride == 0 || limit == 0) return;
     int at = 0;
     while (at < count_ && terms_[at].stride > stride) ++at;
@@ -30,7 +30,7 @@ class stride_search {
  private:
   __extension__ using wide = __int128;
 
-  overlap search(int depth, wide low, wide high, wide reach) {
+  [[gnu::cold, gnu::noinline]] overlap search(int depth, wide low, wide high, wide reach) {
     if (high < 0 || low > reach) return overlap::none;
     if (depth == count_) return overlap::certain;
     const auto [stride, limit] = terms_[depth];
