@@ -23,12 +23,12 @@ struct table_leaf {
   }
 };
 
-template <class Table, class Index, int Rank, class Leaves = typename Table::leaves,
+template <class Table, class Index, int Rank, bool Wraps, class Leaves = typename Table::leaves,
           class Each = std::make_index_sequence<Leaves::size>>
 struct gathering;
 
-template <class Table, class Index, int Rank, class... T, std::size_t... I>
-struct gathering<Table, Index, Rank, type_list<T...>, std::index_sequence<I...>> {
+template <class Table, class Index, int Rank, bool Wraps, class... T, std::size_t... I>
+struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence<I...>> {
   using value_type = value_t<Table>;
   using leaves = joined_t<type_list<std::conditional_t<true, lane_address, T>...>, typename Index::leaves>;
 
@@ -44,17 +44,34 @@ struct gathering<Table, Index, Rank, type_list<T...>, std::index_sequence<I...>>
     return check_indices(rule, index, nullptr, index_extents);
   }
 
+  [[nodiscard]] bool picks_rows(const strided* own, int axis) const {
+    return !has_address_leaf<typename Table::leaves> && ((own[I].stride[axis] == index_t{sizeof(T)}) && ...) &&
+           pitch_of({own + sizeof...(T), Index::leaves::size}, axis) == INT64_MAX;
+  }
+
+  template <std::size_t First, int N, class Leaves>
+  AXFOLD_INLINE auto at(const row_place<Leaves>& place) const {
+    const auto row_at = [&](const auto& row) {
+      const index_t index = std::get<1>(arguments).template at<First + sizeof...(T), 1>(row).v;
+      return std::array<const std::byte*, sizeof...(T)>{row[First + I] + offset(tables[I], index) +
+                                                        place.lane * index_t{sizeof(T)}...};
+    };
+    auto later = row_at(place.later_row);
+    (prefetch_lines(later[I], N * sizeof(T)), ...);
+    return std::get<0>(arguments).template at<0, N>(row_at(place.row));
+  }
+
   template <std::size_t First, int N>
   AXFOLD_INLINE auto at(const auto& place) const {
     const pack<index_t, N> index = std::get<1>(arguments).template at<First + sizeof...(T), N>(place);
-    std::tuple<std::array<std::byte, N * sizeof(T)>...> copies;
+    std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
     return std::get<0>(arguments).template at<0, N>(std::array<const std::byte*, sizeof...(T)>{
         find<T>(tables[I], place[First + I], index, std::get<I>(copies).data())...});
   }
 
  private:
   [[nodiscard]] AXFOLD_INLINE index_t offset(const table_leaf& table, index_t index) const {
-    return table.origin + (index - ((index >> 63) & rule.lowest())) * table.stride;
+    return table.origin + (Wraps && index < 0 ? index + rule.extent : index) * table.stride;
   }
 
   // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
@@ -110,7 +127,7 @@ auto gather(X&& x, Index&& index, const Options&... /*options*/) {
   const auto rule = rule_for<decltype(positions), Options...>("gather", axis, extents.at(axis));
   if (!rule.is_line) require(check_scatter_shapes(extents, laid.shape, axis, rule.call, "operand"));
 
-  using formula = gathering<decltype(table.formula), decltype(laid.formula), rank>;
+  using formula = gathering<decltype(table.formula), decltype(laid.formula), rank, one_of<bounds::wrap_t, Options...>>;
   expression<formula, rank> result{{{table.formula, laid.formula}, {}, rule, laid.shape, laid.leaves},
                                    rule.is_line ? extents : laid.shape,
                                    {},

@@ -100,7 +100,7 @@ AXFOLD_KERNEL bool all_within(const std::byte* values, index_t count, index_t lo
   pack<index_t, 1> rest = 0;
   index_t i = 0;
   for (; i + N <= count; i += N) {
-    for (index_t at = 0; at < N * 8; at += cache_line) prefetch(values, i * 8 + at + 2 * tuning::stream_bytes_ahead);
+    prefetch_lines(values + i * 8, N * 8, tuning::stream_bytes_ahead);
     found = found | signs(load<index_t, N>(values + i * 8));
   }
   for (; i < count; ++i) rest = rest | signs(load<index_t, 1>(values + i * 8));

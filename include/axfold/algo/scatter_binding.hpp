@@ -28,12 +28,12 @@ inline constexpr exclude_self_t exclude_self{};
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // The old values, of an operand of type X. Target is the view to write them back to, or `absent`.
-template <class X, class Target>
+template <class X, class Values, class Target>
 struct old_values : option_of<kind::self> {
   using operand_type = X;
   static constexpr bool in_place = !std::same_as<Target, absent>;
 
-  expression_t<X> values;
+  Values values;
   Target target;
 };
 
@@ -93,7 +93,7 @@ struct scatter_types {
 
   static auto make_reducer([[maybe_unused]] const Options&... options) {
     if constexpr (is_stepped)
-      return plain_loop<step, work, op::needs_element>{};
+      return plain_loop<step, work, takes_old && !is_direct>{};
     else
       return op::template bind<work, typename Binding::policy>(op::from(options...));
   }
@@ -107,14 +107,15 @@ namespace axfold::inline AXFOLD_ISA {
 template <operand Self>
 auto onto(Self&& self) {
   const auto target = detail::as_output(std::forward<Self>(self));
-  return detail::old_values<std::remove_reference_t<Self>&, std::remove_const_t<decltype(target)>>{
-      {}, detail::leaf_expression(target), target};
+  return detail::old_values<std::remove_reference_t<Self>&, decltype(detail::leaf_expression(target)),
+                            std::remove_const_t<decltype(target)>>{{}, detail::leaf_expression(target), target};
 }
 
 // The old values take part, and are left alone.
 template <operand Self>
 auto initial(Self&& self) {
-  return detail::old_values<Self, detail::absent>{{}, detail::to_expression(std::forward<Self>(self)), {}};
+  return detail::old_values<Self, detail::expression_t<Self>, detail::absent>{
+      {}, detail::to_expression(std::forward<Self>(self)), {}};
 }
 
 // A new destination with this extent along the axis.

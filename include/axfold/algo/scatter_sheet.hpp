@@ -35,8 +35,7 @@ class sheet_scatter {
       across_ = slot_bytes_;
       slots_ = scratch + keys_.size_bytes();
     }
-    if ((last_ - first_) * sheet_.rows.extent * slot_bytes_ > tuning::cached_bytes || layout.ranges > 1)
-      ahead_ = divide_up(tuning::lines_ahead * cache_line, std::max(slot_bytes_, cache_line));
+    ahead_ = divide_up(tuning::lines_ahead * cache_line, std::max(slot_bytes_, cache_line));
   }
 
   // Returns whether every index was within the range.
@@ -110,10 +109,8 @@ class sheet_scatter {
     for (index_t i = 0; i < count && !keys_.empty(); ++i) picks[i].offset = find_state(picks[i].offset);
     std::fill_n(picks + count, ahead_, picks[count - 1]);
     // The kernel prefetches all but these.
-    for (index_t i = 0; i < ahead_; ++i) {
-      for (index_t at = 0; at < std::min(slot_bytes_, tuning::lines_ahead * cache_line); at += cache_line)
-        prefetch(slots_, picks[i].offset + at);
-    }
+    for (index_t i = 0; i < std::min(ahead_, count); ++i)
+      prefetch_lines(slots_ + picks[i].offset, std::min(slot_bytes_, tuning::lines_ahead * cache_line));
     update(*job_.values, job_.valid, box,
            {slots_, picks, count, ahead_, box.lanes.extent, {}, {}, box.start[plan_.axis], !plan_.runs_across, 1});
   }
@@ -182,7 +179,7 @@ class sheet_scatter {
   std::span<index_t> keys_;
   std::byte* slots_;
   index_t along_, across_;  // from one slot to the next, in bytes
-  index_t ahead_ = 0;
+  index_t ahead_;           // rows
   bool inside_ = true;
   std::array<pick, tuning::block_rows + tuning::lines_ahead + 1> picks_;
   alignas(64) std::array<std::byte, tuning::block_rows * 8> indices_;

@@ -68,7 +68,7 @@ auto with_scatter_value(const scatter_value_job& given, T value, const executor_
   using step = typename definition<Op>::step;
   using work = std::conditional_t<step::overwrites, T, computed_t<T>>;
   constexpr bool direct = std::same_as<work, T>;
-  using reducer = plain_loop<step, work>;
+  using reducer = plain_loop<step, work, !direct>;
   using cell_type = std::conditional_t<direct, direct_cell<reducer, false>, state_cell<reducer, work, false>>;
   using results_type = result_writer<reducer, true, value_writer<T>>;
   const cell_type cell{};

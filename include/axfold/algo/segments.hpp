@@ -35,8 +35,7 @@ status check_offsets(const feed& offsets, index_t count, bool is_unsigned, index
     pack<index_t, N> signs = 0;
     index_t i = 0;
     for (; i + N < size; i += N) {
-      prefetch(values, i * 8 + 2 * tuning::stream_bytes_ahead);
-      prefetch(values, i * 8 + 2 * tuning::stream_bytes_ahead + cache_line);
+      prefetch_lines(values + i * 8, N * 8, tuning::stream_bytes_ahead);
       const auto x = load<index_t, N>(values + i * 8);
       signs = signs | x | (length - x) | (load<index_t, N>(values + i * 8 + 8) - x);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/expr/pending.hpp>
-#include <axfold/kernel/reader.hpp>
+#include <axfold/kernel/gathered_rows.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -18,6 +18,11 @@ struct mapping {
   Formula formula;
 
   void operator()(const strided* operands, int rank, const slab& box) const {
+    if constexpr (has_address_leaf<leaves>) {
+      if (box.width.extent >= width && operands[leaves::size].stride[box.width.axis] == size &&
+          lies_in_rows(formula, operands, box.width.axis))
+        return in_gathered_rows(operands, rank, box);
+    }
     if (box.width.extent * box.copies >= width)
       in_packs(operands, rank, box);
     else
@@ -83,8 +88,23 @@ struct mapping {
     }
   }
 
+  AXFOLD_KERNEL void in_gathered_rows(const strided* operands, int rank, const slab& box) const {
+    Formula local = formula;
+    const strided& out = operands[leaves::size];
+    std::byte* const to = out.data + offset_at(out.stride, box.start, rank);
+    const index_t stride = out.stride[box.run.axis];
+    const index_t lanes = box.width.extent;
+    const next_tile next(operands, rank, box);
+    alignas(64) typename gathered_rows<leaves, width>::buffers room;
+    gathered_rows<leaves, width> in(room, operands, rank, box);
+    for (index_t row = 0, rows = box.run.extent * box.copies; row < rows; ++row) {
+      in.move_to(row);
+      write_lanes(to + row * stride, local, in, lanes, next.moved(row, 0));
+    }
+  }
+
   // The last pack may overlap the one before, so it is read before that is written.
-  AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const window<leaves>& view, index_t lanes,
+  AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const auto& view, index_t lanes,
                                         const next_tile& next) {
     std::array<std::byte, width * sizeof(value_t<Formula>)> last;
     const bool ragged = lanes % width != 0;

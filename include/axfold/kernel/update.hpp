@@ -1,7 +1,8 @@
 // The loops that take rows of a source to their slots. What a slot holds is up to a `Cell`:
 //
 //   lane_bytes, row_bytes          a slot of n lanes takes n * lane_bytes + row_bytes; a source element, value_bytes
-//   update(slot, row, lanes)       takes in one row of the source
+//   update(slot, row, lanes, ask)  takes in one row of the source, and calls ask(offset, bytes) for the parts of the
+//                                  slot as it goes, so that the same parts of a later one can be prefetched
 #pragma once
 
 #include <axfold/ops/steps.hpp>
@@ -46,28 +47,19 @@ struct narrow_rows {
   index_t count, first_position;
 };
 
-inline constexpr index_t cache_line = 64;
-
 template <class Cell>
 AXFOLD_KERNEL void update_picked(const void* erased, const picked_rows& block) {
   Cell cell = *static_cast<const Cell*>(erased);
   picked_rows in = block;  // no store can then change it
-  const index_t slot_bytes = in.lanes * Cell::lane_bytes + Cell::row_bytes;
-  const index_t prefetched = in.ahead > 0 ? std::min(slot_bytes, tuning::lines_ahead * cache_line) : 0;
-  const index_t source_prefetched = std::min(prefetched, in.lanes * Cell::value_bytes);
+  const index_t last_byte = in.lanes * Cell::lane_bytes + Cell::row_bytes - 1;
   for (index_t i = 0; i < in.count; ++i) {
-    if (prefetched > 0) {
-      pick later = in.picks[i + in.ahead];
-      for (index_t at = 0; at < prefetched; at += cache_line) prefetch(in.slots, later.offset + at);
-      prefetch(in.slots, later.offset + prefetched - 1);
-      for (index_t at = 0; at < source_prefetched; at += cache_line)
-        prefetch(in.values.data, later.row * in.values.stride + at);
-    }
     auto [row, offset] = in.picks[i];
+    const std::byte* const later = in.slots + in.picks[i + in.ahead].offset;
     cell.update(in.slots + offset,
                 {in.values.data + row * in.values.stride, in.valid.data + row * in.valid.stride,
                  in.first_position + row * in.position_step, in.weight},
-                in.lanes);
+                in.lanes, [later](index_t at, index_t bytes) { prefetch_lines(later + at, bytes); });
+    prefetch(later, last_byte);
   }
 }
 
@@ -84,21 +76,20 @@ AXFOLD_KERNEL bool update_narrow(const void* erased, const narrow_rows& block) {
   const auto update = [&](index_t row) {
     if (const std::uint64_t slot = slot_of(row); slot < static_cast<std::uint64_t>(in.extent)) [[likely]] {
       cell.update(in.slots + slot * slot_bytes, {in.values + row * source_bytes, nullptr, in.first_position + row, 1},
-                  std::integral_constant<index_t, Lanes>{});
+                  std::integral_constant<index_t, Lanes>{}, [](index_t /*at*/, index_t /*bytes*/) {});
     } else {
       inside = false;
     }
   };
   const bool far = in.extent * slot_bytes > tuning::cached_bytes;
   index_t row = 0;
-  for (; row + group + (far ? tuning::narrow_rows_ahead : 0) <= in.count; row += group) {
+  for (; row + group + (far ? tuning::lines_ahead : 0) <= in.count; row += group) {
     prefetch(in.index, row * 8 + tuning::stream_bytes_ahead);
-    for (index_t at = 0; at < group * source_bytes; at += cache_line)
-      prefetch(in.values, row * source_bytes + at + tuning::stream_bytes_ahead);
+    prefetch_lines(in.values + row * source_bytes, group * source_bytes, tuning::stream_bytes_ahead);
     if (far) {
 #pragma GCC unroll 8
       for (index_t i = 0; i < group; ++i)
-        prefetch(in.slots, static_cast<index_t>(slot_of(row + i + tuning::narrow_rows_ahead) * slot_bytes));
+        prefetch(in.slots, static_cast<index_t>(slot_of(row + i + tuning::lines_ahead) * slot_bytes));
     }
 #pragma GCC unroll 8
     for (index_t i = 0; i < group; ++i) update(row + i);
@@ -113,9 +104,14 @@ struct direct_cell {
   using lane = typename Loop::lane;
   static constexpr index_t value_bytes = sizeof(lane), lane_bytes = sizeof(lane), row_bytes = 0;
 
-  static void update(std::byte* slot, source_row row, auto lanes) {
+  static void update(std::byte* slot, source_row row, auto lanes, const auto& ask) {
     index_t i = 0;
-    for (; i + Loop::width <= lanes; i += Loop::width) step<Loop::width>(slot, row, i);
+    for (; i + Loop::width <= lanes; i += Loop::width) {
+      ask(i * lane_bytes, Loop::width * lane_bytes);
+      step<Loop::width>(slot, row, i);
+    }
+    if (i == lanes) return;
+    ask(i * lane_bytes, 1);
     if constexpr (lane_number<lane> && !Masked) {
       constexpr int least = 16 / sizeof(lane);
       for (; i + least <= lanes; i += least) step<least>(slot, row, i);

@@ -68,7 +68,8 @@ struct replacing_step {
 };
 
 // A step as a reducer that works in T, one element at a time. It is its own fold. A bool is held as its byte.
-template <class Step, class T, bool EmptyIsNan = false>
+// With `Resumes`, its first element is a slot's old value.
+template <class Step, class T, bool Resumes = false>
 struct plain_loop {
   using step = std::conditional_t<std::same_as<T, bool>, typename Step::on_bool, Step>;
   using lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
@@ -77,7 +78,12 @@ struct plain_loop {
 
   template <int N>
   static pack<lane, N> identity() {
-    return splat<N>(static_cast<lane>(step::template start<T>()));
+    const pack<lane, N> start = splat<N>(static_cast<lane>(step::template start<T>()));
+    // Adding to +0 would lose the sign of an old -0.
+    if constexpr (Resumes && std::same_as<step, adding_step>)
+      return -start;
+    else
+      return start;
   }
 
   static auto lift(const auto& x, const auto& valid) {
@@ -93,7 +99,7 @@ struct plain_loop {
   static void absorb(auto& state, const auto& x, const auto& /*block*/) { state = step::apply(state, x); }
 
   static auto finish(const auto& state, [[maybe_unused]] const auto& count) {
-    if constexpr (EmptyIsNan && std::floating_point<T>)
+    if constexpr (!step::wraps && !step::overwrites && std::floating_point<T>)
       return keep(count > 0, state, not_a_number<T>);
     else
       return convert<T>(state);

@@ -16,13 +16,15 @@ inline constexpr index_t short_run = 32;
 // Rows up to this width have a loop that knows it.
 inline constexpr int narrow_lanes = 4;
 
-// A destination beyond L2 is prefetched this many narrow rows, or cache lines of wide ones, ahead.
+// Slots are prefetched this many cache lines ahead. Narrow ones gain from it only beyond L2.
+inline constexpr index_t lines_ahead = 64;
 inline constexpr index_t cached_bytes = index_t{1} << 19;
-inline constexpr index_t narrow_rows_ahead = 64;
-inline constexpr index_t lines_ahead = 32;
 
-// Streams are prefetched this far ahead, since the hardware stops at the end of each page.
-inline constexpr index_t stream_bytes_ahead = 1024;
+// A gather asks for the row that it will read this many rows later.
+inline constexpr index_t gathered_rows_ahead = 8;
+
+// Indices and narrow rows are prefetched this far ahead. Wide rows are left to the hardware, which did 15% better.
+inline constexpr index_t stream_bytes_ahead = 2048;
 
 // Where the index is this many times the destination's size, a copy to go back to is cheaper than checking it first.
 inline constexpr index_t backup_ratio = 4;

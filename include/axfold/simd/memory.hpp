@@ -139,4 +139,10 @@ AXFOLD_INLINE void prefetch(const std::byte* address, index_t ahead) {
       std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(address) + static_cast<std::uintptr_t>(ahead)));
 }
 
+inline constexpr index_t cache_line = 64;
+
+AXFOLD_INLINE void prefetch_lines(const std::byte* address, index_t bytes, index_t ahead = 0) {
+  for (index_t at = 0; at < bytes; at += cache_line) prefetch(address, ahead + at);
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA
