@@ -53,7 +53,7 @@ TEST_CASE("an output may overlap neither itself nor another output") {
 
 TEST_CASE("into allocates nothing and writes only its elements, in any layout") {
   generator random(3);
-  for (int trial = 0; trial < 300; ++trial) {
+  for (int trial = 0; trial < trials(300); ++trial) {
     const index4 extents = random_extents(random, trial % 30 == 0 ? 2'000'000 : 20'000);
     const std::vector<int> axes = random_axes(random);
     const auto draw = [&](const index4&) { return static_cast<float>(random.signed_unit()); };

@@ -39,7 +39,7 @@ template <class Call>
 void check_any_executor(Call call) {
   support::generator random(4);
   index_t tasks = 0;
-  for (int trial = 0; trial < 28; ++trial) {
+  for (int trial = 0; trial < support::trials(28); ++trial) {
     index4 extents{};
     while (support::product(extents) < 100'000) extents = support::random_extents(random, 600'000);
     const auto x = random_floats(random, support::random_layout(random, extents));
@@ -51,7 +51,7 @@ void check_any_executor(Call call) {
     REQUIRE(same_bits(call(x.input(), axes, ax::on(pool)), serial));
     REQUIRE(same_bits(call(x.input(), axes, ax::on(mine)), serial));
   }
-  CHECK(tasks > 28);
+  CHECK(tasks > support::trials(28));
 }
 
 const auto sum_along = [](auto x, const auto& axes, auto... on) { return ax::sum(x, ax::along(axes), on...); };
@@ -81,7 +81,7 @@ TEST_CASE("work splits over kept or reduced axes, whichever has the room") {
   }
 }
 
-TEST_CASE("scratch does not grow with the reduced extent") {
+TEST_CASE("scratch does not grow with the reduced extent", "[huge]") {
   const float one = 1;
   const std::vector<int> axes{2};
   const ax::thread_pool pool(2);

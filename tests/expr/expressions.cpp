@@ -192,7 +192,7 @@ TEST_CASE("assign gives the same result when its output overlaps an input") {
 TEST_CASE("assign writes its output's elements, and nothing else, in any layout") {
   generator random(2);
   const auto small_integer = [&](const index4&) { return static_cast<float>(random.between(1, 100)); };
-  for (int trial = 0; trial < 300; ++trial) {
+  for (int trial = 0; trial < trials(300); ++trial) {
     const index4 extents = random_extents(random, 20'000);
     const strided<float> a(random_layout(random, extents), quiet_nan, small_integer);
     const strided<float> b(random_layout(random, extents), quiet_nan, small_integer);

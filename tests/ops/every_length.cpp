@@ -1,5 +1,6 @@
 // Vector tails must touch nothing outside a view, so the data here starts or ends at a page that faults.
 #include <cstdint>
+#include <cstring>
 
 #include "support/guarded_buffer.hpp"
 #include "support/property.hpp"
@@ -9,6 +10,16 @@ namespace {
 namespace ax = axfold;
 namespace op = ax::op;
 using ax::index_t;
+
+constexpr index_t longest = 2200;  // Past two leaves of a row, and past two strips of columns.
+
+template <class R>
+bool is_zeros_then(support::wide last, const ax::tensor<R, 4>& result) {
+  static const std::array<R, longest> zeros{};
+  const auto others = static_cast<std::size_t>(result.size() - 1);
+  return std::memcmp(result.data(), zeros.data(), others * sizeof(R)) == 0 &&
+         support::widen(result.data()[others]) == last;
+}
 
 // Reduces a matrix of zeros whose last element is 1, against each guard page. The last output is then `last`.
 template <class Op, class T, class... Options>
@@ -20,18 +31,20 @@ bool ends_in(support::wide last, const support::guarded_buffer& buffer, index_t 
   for (T* data : {buffer.first<T>(), buffer.last<T>(n)}) {
     if (n > 0) data[n - 1] = static_cast<T>(1.0F);
     const ax::view<const T, 4> x(data, {1, 1, rows, columns});
-    const support::answers got = support::answers_of(ax::reduce<Op>(x, ax::along(axes), options...));
+    const auto result = ax::reduce<Op>(x, ax::along(axes), options...);
     if (n > 0) data[n - 1] = static_cast<T>(0.0F);
-    right &= got.values.back() == last &&
-             std::count(got.values.begin(), got.values.end() - 1, 0.0L) == std::ssize(got.values) - 1;
-    right &= got.indices.empty() || got.indices.back() == (axis == 0 ? rows : columns) - 1;
+    if constexpr (requires { result.index; }) {
+      right &= is_zeros_then(last, result.value);
+      right &= result.index.data()[result.index.size() - 1] == (axis == 0 ? rows : columns) - 1;
+    } else {
+      right &= is_zeros_then(last, result);
+    }
   }
   return right;
 }
 
 template <class Op, class T, class... Options>
 void check_every_length(Options... options) {
-  constexpr index_t longest = 2200;  // Past two leaves of a row, and past two strips of columns.
   const support::guarded_buffer buffer(20 * longest * sizeof(T));
   INFO(__PRETTY_FUNCTION__);
   if constexpr (!std::is_same_v<Op, op::max> && !std::is_same_v<Op, op::min>)
@@ -39,7 +52,7 @@ void check_every_length(Options... options) {
   for (index_t n = 1; n <= longest; ++n) {
     CAPTURE(n);
     REQUIRE(ends_in<Op, T>(1, buffer, 1, n, 1, options...));
-    REQUIRE(ends_in<Op, T>(1, buffer, 2, n, 0, options...));
+    if (n <= support::trials(longest)) REQUIRE(ends_in<Op, T>(1, buffer, 2, n, 0, options...));
     for (index_t rows = 1; rows <= (n <= 70 ? 35 : 0); ++rows) {
       CAPTURE(rows);
       REQUIRE(ends_in<Op, T>(1, buffer, rows, n, 1, options...));

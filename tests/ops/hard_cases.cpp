@@ -36,7 +36,8 @@ void check_slice(const std::vector<T>& values, const expected& right, Options...
   const std::vector<int> axes{2};
   std::vector<support::layout> layouts{{{1, 1, n, 1}, {0, 0, 2, 0}, 0, 2 * n}};
   for (const index4& e : {index4{1, 1, n, 1}, {1, 19, n, 1}, {1, 1, n, 2}, {1, 1, n, 3}, {1, 2, n, 77}})
-    if (support::product(e) <= std::max<index_t>(n, 3'000'000)) layouts.push_back(support::row_major(e));
+    if (support::product(e) <= std::max<index_t>(n, support::trials(3'000'000)))
+      layouts.push_back(support::row_major(e));
 
   for (const support::layout& shape : layouts) {
     const index_t row = shape.extents[1] / 2, column = shape.extents[3] / 2;

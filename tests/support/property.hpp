@@ -163,12 +163,11 @@ struct random_mask {};
 
 template <class T, class Op, class... Options>
 void check_property(Op op, Options... options) {
-  constexpr int trials = 150;
   constexpr bool masked = (std::is_same_v<Options, random_mask> || ...);
   constexpr bool needs_elements = std::is_same_v<Op, op::min> || std::is_same_v<Op, op::max>;
   INFO(__PRETTY_FUNCTION__);
   generator random(std::hash<std::string_view>{}(__PRETTY_FUNCTION__));
-  for (int trial = 0; trial < trials; ++trial) {
+  for (int trial = 0; trial < trials(150); ++trial) {
     CAPTURE(trial);
     const index4 extents = random_extents(random, trial % 10 == 0 ? 100'000 : 10'000);
     const std::vector<int> axes = random_axes(random);

@@ -17,6 +17,15 @@ namespace support {
 using axfold::index_t;
 using index4 = std::array<index_t, 4>;
 
+// The ASan build is not optimised, since that takes many times as long to compile. It runs a part of the trials.
+constexpr int trials(int optimised) {
+#ifdef __OPTIMIZE__
+  return optimised;
+#else
+  return optimised / 4;
+#endif
+}
+
 // Draws the same numbers with every standard library, which the distributions do not.
 class generator {
  public:
