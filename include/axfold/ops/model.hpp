@@ -14,6 +14,7 @@
 //   glance()                       a cheaper fold than scan(), whose result absorb takes too and may have to mend
 //   loaded_as                      a type that holds every element, and that the folds would convert it to anyway
 //   ignores_count                  true if a count that is too high does no harm, so that masks need not be counted
+//   stands_alone(scanned)          whether, for slices of one block, alone(scanned) is what finish would come to
 //
 // A block holds a few elements of each of `Block::slices` slices:
 //

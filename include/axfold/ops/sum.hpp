@@ -89,6 +89,15 @@ struct floating_sum {
   }
 
   auto finish(const auto& total, const auto& /*count*/) const { return collapse(total); }
+
+  bool stands_alone(const auto& sum) const
+    requires(!Policy::compensated)
+  {
+    return every_lane(isfinite(sum));
+  }
+
+  // As in a total, -0 becomes +0.
+  auto alone(auto sum) const { return sum + decltype(sum){}; }
 };
 
 template <class Sum>
@@ -96,6 +105,7 @@ struct averaged : Sum {
   static constexpr bool ignores_count = false;
 
   auto finish(const auto& total, const auto& count) const { return collapse(total) / count; }
+  void stands_alone() = delete;
 };
 
 template <class Op, class Term>
