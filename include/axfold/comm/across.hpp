@@ -36,21 +36,6 @@ class merge_job final : public job {
   counting<Reducer> op_;
 };
 
-// Runs a step of this rank's own. If it throws an error, the other ranks fail with it too.
-template <class Step>
-auto on_own([[maybe_unused]] turn& call, const Step& step) {
-#ifdef __cpp_exceptions
-  try {
-    return step();
-  } catch (const error& caught) {
-    agree(call, {call.group().everyone, status::failure(caught.code(), "%s", caught.what())}, {});
-    __builtin_unreachable();  // no call with an objection is agreed
-  }
-#else
-  return step();
-#endif
-}
-
 // Shards may differ along the reduced axes, but with an index only along the lowest. Such an extent shows as -1.
 inline void describe_shard(statement& terms, const reduction_shape& shape, bool with_positions) {
   per_axis axes{};

@@ -36,7 +36,8 @@ inline index_t payload_capacity(const session& group) {
 }
 
 // Fails the call with this rank's objection, or else with the first that a peer has.
-[[gnu::cold]] inline void share_objections(turn& call, std::span<const int> ranks, const status& objection) {
+[[gnu::cold, gnu::noinline]] inline void share_objections(turn& call, std::span<const int> ranks,
+                                                          const status& objection) {
   status verdict = objection;
   const auto objections = call.broadcast(ranks, raw_bytes(objection), sizeof objection);
   for (std::size_t i = 0; i < ranks.size() && verdict.ok(); ++i) {
@@ -48,8 +49,8 @@ inline index_t payload_capacity(const session& group) {
 }
 
 // Compares the ranks' terms one by one, and fails the call on the first that differs.
-[[noreturn, gnu::cold]] inline void name_difference(turn& call, std::span<const int> ranks,
-                                                    std::span<const std::string> terms) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void name_difference(turn& call, std::span<const int> ranks,
+                                                                   std::span<const std::string> terms) {
   constexpr std::size_t longest_term = 4096;
   constexpr std::size_t longest_shown = 130;
   const auto shown = [&](bytes term) {
@@ -122,6 +123,21 @@ inline std::span<const bytes> agree(turn& call, const proposal& own, const descr
   statement spelled(true);
   describe(spelled);
   name_difference(call, own.ranks, spelled.terms());
+}
+
+// Runs a step of this rank's own. If it throws an error, the other ranks fail with it too.
+template <class Step>
+auto on_own([[maybe_unused]] turn& call, const Step& step) {
+#ifdef __cpp_exceptions
+  try {
+    return step();
+  } catch (const error& caught) {
+    agree(call, {call.group().everyone, status::failure(caught.code(), "%s", caught.what())}, {});
+    __builtin_unreachable();  // no call with an objection is agreed
+  }
+#else
+  return step();
+#endif
 }
 
 inline std::uint64_t digest_of(const describer& describe) {

@@ -3,6 +3,8 @@
 
 #include <axfold/comm/typed_job.hpp>
 
+#include <optional>
+
 namespace axfold::detail::comm {
 
 struct fusion : option_of<fusion> {
@@ -22,7 +24,7 @@ class batch {
 
   template <reduction_op Op, operand X, option... Options>
   void all_reduce(X&& x, const Options&... options) {
-    add<Op>(std::nullopt, std::forward<X>(x), options...);
+    add<Op>(detail::comm::to_all{}, std::forward<X>(x), options...);
   }
 
   template <reduction_op Op, operand X, option... Options>
@@ -38,7 +40,7 @@ class batch {
     detail::comm::turn call(detail::comm::access::session_of(comm_));
     if (collectives_.empty()) detail::comm::collective(call, {}).run(objection_, *digest_, describe_all);
     for (const fused& each : collectives_) {
-      for (const std::size_t position : each.calls) calls_[position].work->prepare();
+      for (const std::size_t position : each.calls) calls_[position].work->prepare(call);
       detail::comm::collective(call, each.stream).run(objection_, *digest_, describe_all);
     }
     call.finish();
@@ -56,9 +58,9 @@ class batch {
     std::vector<detail::comm::placed_job> stream;
   };
 
-  template <class Op, class X, class... Options>
-  void add(std::optional<index_t> root, X&& x, const Options&... options) {
-    detail::comm::job_options<Op, detail::comm::fusion>::template check<Options...>();
+  template <class Op, class Root, class X, class... Options>
+  void add(Root root, X&& x, const Options&... options) {
+    detail::comm::check_call<Op, X, detail::comm::fusion, Options...>();
     static_assert(detail::stored<X> || !detail::evaluated_first<X>,
                   "axfold: a batch would evaluate this expression only once; store it in a named object");
     std::optional<index_t> id;

@@ -12,10 +12,14 @@ class buffer {
  public:
   static constexpr std::size_t alignment = 64;
 
+  AXFOLD_PER_ISA static constexpr std::size_t whole_lines(std::size_t size) {
+    return (size + alignment - 1) / alignment * alignment;
+  }
+
   // Growing drops the contents.
   AXFOLD_PER_ISA std::byte* reserve(std::size_t size) {
     if (size > lines_ * alignment) {
-      const std::size_t lines = (size + alignment - 1) / alignment;
+      const std::size_t lines = whole_lines(size) / alignment;
       storage_ = std::make_unique_for_overwrite<line[]>(lines);
       lines_ = lines;
     }

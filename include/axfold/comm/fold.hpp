@@ -6,6 +6,8 @@
 #include <axfold/kernel/source.hpp>
 #include <axfold/ops/tally.hpp>
 
+#include <new>
+
 namespace axfold::detail::comm::inline AXFOLD_ISA {
 
 // The block that an op sees: N slices, with one element from each of a window of ranks, folded in rank order.
@@ -64,20 +66,42 @@ struct rank_fold {
   }
 
  private:
-  AXFOLD_KERNEL void whole_packs(const fold_step step, index_t count) const {
-    const rank_fold self = *this;  // no store can then change an op's parameters
+  using block_type = rank_block<Source, width>;
+
+  AXFOLD_KERNEL void whole_packs(const fold_step& given, index_t count) const {
+    rank_fold self = *this;  // no store can change these copies
+    fold_step step{given.ranks, given.first_rank, given.count, given.states, given.results};
     const int size = static_cast<int>(step.ranks.size());
+    const bool only_block = step.first_rank == 0 && step.results != nullptr;
     for (index_t i = 0; i < count; i += width) {
-      state folded = self.op.template identity<width>();
-      if (step.first_rank > 0) std::memcpy(static_cast<void*>(&folded), state_of(step, i), sizeof folded);
-      self.op.absorb(folded,
-                     rank_block<Source, width>{step.ranks.data(), size, step.first_rank, i * element_bytes, size});
+      // Two ranks are worth a loop that knows their number.
+      if (only_block) i = size == 2 ? self.write_alone(step, 2, i, count) : self.write_alone(step, size, i, count);
+      if (i == count) return;
+      state folded = step.first_rank > 0 ? *std::launder(reinterpret_cast<state*>(state_of(step, i)))
+                                         : self.op.template identity<width>();
+      self.op.absorb(folded, block_type{step.ranks.data(), size, step.first_rank, i * element_bytes, size});
       if (step.results == nullptr) {
-        std::memcpy(state_of(step, i), &folded, sizeof folded);
+        new (state_of(step, i)) state(folded);
       } else {
-        self.write(folded, step, i, std::index_sequence_for<Writers...>{});
+        const auto counts = self.op.count_of(folded, step.first_rank + size);
+        self.write(finish_all(self.op.reducer, folded.state, counts), counts, step, i);
       }
     }
+  }
+
+  // Goes round the state for as long as the op allows that, and returns where it stopped.
+  AXFOLD_INLINE index_t write_alone(const fold_step& step, int size, index_t i, index_t count) const {
+    if constexpr (!Source::masked && requires { op.reducer.stands_alone(block_type{}.fold(op.reducer.scan())); }) {
+      std::array<const std::byte*, tuning::window> ranks;  // a copy, which no store can change
+      for (int rank = 0; rank < size; ++rank) ranks.data()[rank] = step.ranks.data()[rank];
+      for (; i < count; i += width) {
+        auto scanned = block_type{ranks.data(), size, 0, i * element_bytes, size}.fold(op.reducer.scan());
+        if (!op.reducer.stands_alone(scanned)) [[unlikely]]
+          break;
+        write(std::tuple{op.reducer.alone(scanned)}, size, step, i);
+      }
+    }
+    return i;
   }
 
   // Fills the pack by repeating its elements, so that the same loop serves it and an op sees only real values.
@@ -107,18 +131,16 @@ struct rank_fold {
     return step.states + i / width * index_t{sizeof(state)};
   }
 
-  template <std::size_t... I>
-  AXFOLD_INLINE void write(const state& folded, const fold_step& step, index_t i,
-                           std::index_sequence<I...> /*results*/) const {
-    const auto counts = op.count_of(folded, step.first_rank + std::ssize(step.ranks));
-    const auto results = finish_all(op.reducer, folded.state, counts);
+  AXFOLD_INLINE void write(auto results, const doubles<width>& counts, const fold_step& step, index_t i) const {
     std::byte* array = step.results;
     const auto write_one = [&]<class Writer>(const Writer& writer, const auto& result) {
       constexpr index_t size = sizeof(typename Writer::type);
       store(array + i * size, writer(result, counts, lanes_t<typename Writer::type, width>{}));
       array += step.count * size;
     };
-    (write_one(std::get<I>(writers), std::get<I>(results)), ...);
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (write_one(std::get<I>(writers), std::get<I>(results)), ...);
+    }(std::index_sequence_for<Writers...>{});
   }
 };
 

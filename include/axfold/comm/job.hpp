@@ -10,7 +10,7 @@ namespace axfold::detail::comm {
 
 inline constexpr int every_rank = -1;
 
-// One step of combining `count` elements of the ranks in rank order. Nothing is aligned.
+// One step of combining `count` elements of the ranks in rank order. Only `states` is aligned.
 struct fold_step {
   std::span<const std::byte* const> ranks;  // the elements of consecutive ranks, at most a window of them
   int first_rank = 0;                       // above 0, the ranks before it are in `states`

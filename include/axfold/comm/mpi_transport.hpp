@@ -23,7 +23,7 @@ class mpi_transport final : public transport {
     network_->attach(*this);
   }
 
-  status exchange(std::span<link> links, seconds timeout) override {
+  [[gnu::flatten]] status exchange(std::span<link> links, seconds timeout) override {
     if (!closed_.ok()) return closed_;
     std::size_t inbox_size = 0;
     std::size_t outbox_size = 0;
@@ -38,9 +38,11 @@ class mpi_transport final : public transport {
     for (std::size_t i = 0; i < receives_; ++i) {
       const std::size_t room = room_for(links[i].capacity);
       links[i].received = {inbox, 0};
-      const int code = std::max(MPI_Irecv(inbox, static_cast<int>(room), MPI_BYTE, member(links[i].peer).process,
-                                          member(rank_).tag, network_->comm(), &requests_[i]),
-                                send(links[i].peer, links[i].sent, purpose::data, outbox, requests_[receives_ + i]));
+      int code = send(links[i].peer, links[i].sent, purpose::data, outbox, requests_[receives_ + i]);
+      if (code == MPI_SUCCESS) {
+        code = MPI_Irecv(inbox, static_cast<int>(room), MPI_BYTE, member(links[i].peer).process, member(rank_).tag,
+                         network_->comm(), &requests_[i]);
+      }
       if (code != MPI_SUCCESS) return mpi_status(code);
       inbox += room;
       outbox += room_for(links[i].sent.size());
@@ -77,9 +79,9 @@ class mpi_transport final : public transport {
   enum class purpose : unsigned char { data, farewell };
   static_assert(std::is_trivially_copyable_v<status>);
 
-  // Whole cache lines, with space for the last byte and for a farewell.
+  // With space for the last byte and for a farewell.
   static std::size_t room_for(std::size_t size) {
-    return (std::max(size, sizeof(status)) / buffer::alignment + 1) * buffer::alignment;
+    return buffer::whole_lines(std::max(size, sizeof(status)) + sizeof(purpose));
   }
 
   const address& member(int rank) const { return members_[static_cast<std::size_t>(rank)]; }
@@ -91,19 +93,17 @@ class mpi_transport final : public transport {
                      member(peer).tag, network_->comm(), &request);
   }
 
-  // Sets the length of what a link has received. A farewell gives its reason instead.
-  static status open(link& from, const MPI_Status& envelope) {
+  // Completes a link with what it has received, or else sets `reason` from the peer's farewell.
+  static void open(link& from, const MPI_Status& envelope, status& reason) {
     int size = 0;
     MPI_Get_count(&envelope, MPI_BYTE, &size);
     from.received = {from.received.data(), static_cast<std::size_t>(size) - sizeof(purpose)};
-    status reason;
     if (static_cast<purpose>(from.received.data()[from.received.size()]) == purpose::farewell) {
       std::memcpy(&reason, from.received.data(), sizeof reason);
     } else if (from.landing != nullptr) {
       std::copy_n(from.received.data(), from.received.size(), from.landing);
       from.received = {};
     }
-    return reason;
   }
 
   status await_requests(std::span<link> links, seconds timeout) {
@@ -121,19 +121,19 @@ class mpi_transport final : public transport {
         } else if (finished == 0) {
           return false;
         } else if (const auto i = static_cast<std::size_t>(index); i < receives_) {
-          outcome = open(links[i], envelope);
+          open(links[i], envelope, outcome);
         }
         --unfinished;
       }
       return true;
     };
     // MPI moves data only while it is called, so the naps are short.
-    if (await(timeout, settled, [](seconds) { std::this_thread::sleep_for(std::chrono::microseconds(50)); })) {
-      return outcome;
+    if (!await(timeout, settled, [](seconds) { std::this_thread::sleep_for(std::chrono::microseconds(50)); })) {
+      outcome = timed_out(timeout, links, [&](std::size_t i) {
+        return requests_[i] != MPI_REQUEST_NULL || requests_[receives_ + i] != MPI_REQUEST_NULL;
+      });
     }
-    return timed_out(timeout, links, [&](std::size_t i) {
-      return requests_[i] != MPI_REQUEST_NULL || requests_[receives_ + i] != MPI_REQUEST_NULL;
-    });
+    return outcome;
   }
 
   std::shared_ptr<mpi_network> network_;

@@ -47,7 +47,8 @@ class piece {
       if (count == 0) continue;
       parts_.push_back({&work, first, count, input_bytes_, state_bytes_, result_bytes_});
       input_bytes_ += static_cast<std::size_t>(count * work.element_bytes);
-      state_bytes_ += static_cast<std::size_t>((count + work.lanes - 1) / work.lanes * work.state_bytes);
+      state_bytes_ +=
+          buffer::whole_lines(static_cast<std::size_t>((count + work.lanes - 1) / work.lanes * work.state_bytes));
       result_bytes_ += static_cast<std::size_t>(count * work.result_bytes);
     }
   }
@@ -121,7 +122,7 @@ class piece {
 
   AXFOLD_PER_ISA void fold(std::span<const bytes> inputs, int first_rank, std::byte* results) {
     std::byte* const states = first_rank > 0 || results == nullptr ? states_.reserve(state_bytes_) : nullptr;
-    std::array<const std::byte*, tuning::window> ranks{};
+    std::array<const std::byte*, tuning::window> ranks;
     for (const part& each : parts_) {
       std::ranges::transform(inputs, ranks.begin(), [&](bytes input) { return input.data() + each.input_at; });
       each.work->fold({std::span(ranks).first(inputs.size()), first_rank, each.count,

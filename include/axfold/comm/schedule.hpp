@@ -36,7 +36,7 @@ class collective {
  private:
   // Two ranks send no more if they swap their inputs and both combine all of it. Where messages are copied, that saves
   // a third of the copying and half of the exchanges.
-  void run_swaps() {
+  [[gnu::noinline]] void run_swaps() {
     for (index_t begin = 0; begin < length_; begin += tuning::chunk_bytes) {
       own().cut(stream_, begin, begin + tuning::chunk_bytes);
       const bytes input = own().input();
@@ -50,7 +50,7 @@ class collective {
 
   // A round gives each rank one piece to combine. The pieces are equal to within an element, so no rank sends more
   // than its input and one result.
-  void run_rounds() {
+  [[gnu::noinline]] void run_rounds() {
     const index_t ranks = group_.size;
     const index_t round_bytes = ranks * (tuning::chunk_bytes / std::min<index_t>(ranks, tuning::window));
     const index_t rounds = divide_up(length_, round_bytes);

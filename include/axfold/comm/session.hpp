@@ -86,8 +86,9 @@ class turn {
     group_.links.clear();
     for (const int peer : ranks) {
       if (peer == group_.rank) continue;
-      const link next = link_to(peer);
-      if (!next.sent.empty() || next.capacity > 0) group_.links.push_back(next);
+      link& next = group_.links.emplace_back();
+      next = link_to(peer);
+      if (next.sent.empty() && next.capacity == 0) group_.links.pop_back();
     }
     check(group_.wire->exchange(group_.links, group_.timeout));
     group_.messages.clear();

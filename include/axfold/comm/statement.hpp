@@ -82,7 +82,7 @@ class statement {
     digest_ ^= digest_ >> 32;
   }
 
-  [[gnu::cold]] AXFOLD_PER_ISA void spell(const char* name, std::string_view value) {
+  [[gnu::cold, gnu::noinline]] AXFOLD_PER_ISA void spell(const char* name, std::string_view value) {
     terms_.push_back(std::string(name).append(" ").append(value).append(place_));
   }
 

@@ -44,28 +44,35 @@ inline strided packed_at(const std::byte* data, index_t element_bytes, index_spa
 }
 
 inline bool is_packed(const strided& x, index_span extents) {
-  return std::equal(x.stride, x.stride + extents.size(), packed_at(x.data, x.size, extents).stride);
+  index_t stride = x.size;
+  for (std::size_t axis = extents.size(); axis-- > 0; stride *= extents[axis]) {
+    if (extents[axis] > 1 && x.stride[axis] != stride) return false;
+  }
+  return true;
 }
 
 class tensor_job : public job {
  public:
   virtual void describe(statement& terms) const = 0;
+  [[nodiscard]] virtual std::uint64_t digest() const = 0;
 
   // What is wrong with this rank's arguments, if anything.
   [[nodiscard]] const status& objection() const { return objection_; }
 
-  void run_alone(session& group) {
+  // In one piece, since calls between its many small steps would show in a message of 1 KiB.
+  AXFOLD_KERNEL void run_alone(turn& call) {
     const auto describe_it = [this](statement& terms) { describe(terms); };
-    turn call(group);
-    prepare();
+    prepare(call);
     const placed_job only(*this, 0);
-    collective(call, {&only, 1}).run(objection_, digest_of(describe_it), describe_it);
+    collective(call, {&only, 1}).run(objection_, digest(), describe_it);
     call.finish();
   }
 
   // Comes before each run.
-  void prepare() {
-    if (!reads_copy_ || !objection_.ok()) return;
+  void prepare(turn& call) {
+    if (!objection_.ok()) return;
+    on_own(call, [this] { settle_input(); });
+    if (!reads_copy_) return;
     std::byte* const copy = copy_.reserve(static_cast<std::size_t>(size * element_bytes));
     read(0, size, copy);
     dense_input = copy;
@@ -85,7 +92,7 @@ class tensor_job : public job {
     return false;
   }
 
-  void read(index_t first, index_t count, std::byte* elements) const final {
+  [[gnu::noinline]] void read(index_t first, index_t count, std::byte* elements) const final {
     for_each_box(extents_, first, count, [&](const index_t* start, index_span box, index_t box_size) {
       std::ranges::transform(leaves_, operands_.begin(), [&](const strided& leaf) { return moved(leaf, start); });
       operands_.back() = packed_at(elements, element_bytes, box);
@@ -105,22 +112,31 @@ class tensor_job : public job {
   }
 
  protected:
+  // Checks a gather's indices, and computes deferred reductions.
+  virtual void settle_input() = 0;
+
   // The spans are of the derived class's members. `operands` is scratch, one longer than `leaves`.
-  void set_input(index_span extents, std::span<const strided> leaves, std::span<strided> operands, map_step evaluate,
-                 bool is_stored) {
+  AXFOLD_INLINE void set_input(index_span extents, std::span<const strided> leaves, std::span<strided> operands,
+                               map_step evaluate, bool is_stored) {
     extents_ = extents;
     leaves_ = leaves;
     operands_ = operands;
     evaluate_ = evaluate;
     size = product(extents);
+    constexpr index_t most_elements = index_t{1} << 52;  // a broadcast can have more, whose bytes would overflow
+    if (size > most_elements) {
+      object(status::failure(errc::invalid_argument, "shape %s: a collective takes at most 2^52 elements",
+                             list_text(extents).c_str()));
+      size = 0;
+    }
     if (is_stored && is_packed(leaves[0], extents)) dense_input = leaves[0].data;
   }
 
   // Only for a rank that receives the results.
-  void set_outputs(std::span<const strided> outputs, std::span<const index_span> shapes,
-                   std::span<const map_step> copiers) {
+  AXFOLD_INLINE void set_outputs(std::span<const strided> outputs, std::span<const index_span> shapes,
+                                 std::span<const map_step> copiers) {
     for (const index_span shape : shapes) {
-      if (std::ranges::equal(shape, extents_)) continue;
+      if (std::ranges::equal(shape, extents_, std::equal_to{})) continue;
       return object(status::failure(errc::shape_mismatch, "into: the output has shape %s, but the operand has %s",
                                     list_text(shape).c_str(), list_text(extents_).c_str()));
     }
@@ -132,6 +148,7 @@ class tensor_job : public job {
     } else {
       object(check_outputs_apart(outputs, extents_));
     }
+    if (dense_output != nullptr && dense_output == dense_input && result_bytes == element_bytes) return;
     reads_copy_ = std::ranges::any_of(outputs, [&](const strided& out) { return needs_copy(leaves_, out, extents_); });
   }
 

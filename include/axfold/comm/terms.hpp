@@ -96,12 +96,12 @@ class op_terms<binding<Op, Element, Options...>> {
   }
 
   void describe(statement& terms) const {
-    constexpr label nan(one_of<nan::omit_t, Options...> ? "nan::omit" : "nan::propagate");
-    constexpr label index(!bound::with_positions             ? "no_index"
-                          : one_of<with_index_t, Options...> ? "with_index"
-                                                             : "index_only");
-    constexpr label sums(bound::policy::compensated ? "compensated" : "not compensated");
-    constexpr label empty(bound::has_if_empty ? "if_empty" : "no if_empty");
+    static constexpr label nan(one_of<nan::omit_t, Options...> ? "nan::omit" : "nan::propagate");
+    static constexpr label index(!bound::with_positions             ? "no_index"
+                                 : one_of<with_index_t, Options...> ? "with_index"
+                                                                    : "index_only");
+    static constexpr label sums(bound::policy::compensated ? "compensated" : "not compensated");
+    static constexpr label empty(bound::has_if_empty ? "if_empty" : "no if_empty");
     terms.add("op", op_name<Op>);
     add_parameters(terms, parameters_);
     terms.add("element type", element_name<Element>());

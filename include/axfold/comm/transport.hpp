@@ -35,7 +35,6 @@ class transport {
   [[nodiscard]] virtual bool lends() const = 0;
 
   // Stops for good, and leaves the caller's memory alone from now on. Peers that wait for this rank get `reason`.
-  // It is called exactly once, and nothing is called after it.
   virtual void close(const status& reason) = 0;
 
   // Each member of a new group picks a channel; once they know each other's, they open the group without a message.
@@ -70,13 +69,14 @@ bool await(seconds timeout, Done done, Sleep sleep) {
 
 // A timeout that names the peers of the links for which is_late(position) holds.
 template <class IsLate>
-status timed_out(seconds timeout, std::span<const link> links, IsLate is_late) {
+[[gnu::cold, gnu::noinline]] status timed_out(seconds timeout, std::span<const link> links, IsLate is_late) {
   constexpr int most_named = 8;
   std::string names;
   int late = 0;
   for (std::size_t i = 0; i < links.size(); ++i) {
     if (is_late(i) && ++late <= most_named) names += (late > 1 ? ", rank " : "rank ") + std::to_string(links[i].peer);
   }
+  if (late == 0) names = "a rank";  // It has arrived this instant.
   if (late > most_named) names += " and " + std::to_string(late - most_named) + " more";
   return status::failure(errc::timeout, "%s did not arrive within %g s", names.c_str(), timeout.count());
 }

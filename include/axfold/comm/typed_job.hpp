@@ -6,13 +6,28 @@
 #include <axfold/comm/tensor_job.hpp>
 #include <axfold/comm/terms.hpp>
 
-#include <optional>
-
 namespace axfold::detail::comm::inline AXFOLD_ISA {
 
-template <class Op, class... More>
-using job_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind::into, kind::if_empty,
-                             kind::accumulate_as, kind::result_as, kind::compensated, More...>;
+// Extra is one more kind of option that the caller takes.
+template <class Op, class X, class Extra, class... Options>
+consteval void check_call() {
+  accepted<Op, kind::nan, kind::index, kind::index_as, kind::into, kind::if_empty, kind::accumulate_as, kind::result_as,
+           kind::compensated, Extra>::template check<Options...>();
+  using bound = binding<Op, own_element_t<X>, Options...>;
+  if constexpr (!has_option<kind::into, Options...>) {
+    static_assert(output<X> && !dying_owner<X>,
+                  "axfold: in place needs a writable operand that is no temporary; else give into(out)");
+    static_assert(bound::results::size == 1 && !bound::with_positions,
+                  "axfold: in place there is room for one value; give into(out, ...) for an index or several results");
+  } else {
+    using views = decltype(get_option<kind::into>(std::declval<Options>()...).views);
+    static_assert(std::tuple_size_v<views> == bound::results::size,
+                  "axfold: into needs one output for each result, indices included");
+  }
+}
+
+// Stands in the place of a root.
+struct to_all {};
 
 // Keeps the low bits of an integer.
 template <class Out>
@@ -41,98 +56,128 @@ auto make_fold(const Options&... options) {
   if constexpr (wraps_in_place<Binding>) {
     return with(wrapping_writer<typename Binding::element>{});
   } else {
-    static_assert(sizeof...(Out) == Binding::results::size,
-                  "axfold: into needs one output for each result, indices included");
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return with(Binding::template make_writer<I, Out>(options...)...);
     }(std::index_sequence_for<Out...>{});
   }
 }
 
-template <class Binding, class Fold, class Input, class... Views>
+// An expression, with its deferred reductions computed and a gather's indices checked anew for each run.
+template <class X>
+struct job_input {
+  using formula = decltype(expression_t<X>::formula);
+  static constexpr bool is_stored = false;
+
+  explicit job_input(X&& x) : given(to_expression(std::forward<X>(x))) {}
+
+  [[nodiscard]] map_step reader() const { return map_step::of(kernel); }
+
+  void settle() {
+    require(check_formulas(given.formula));
+    if constexpr (defers<formula>) {
+      auto settled = given;
+      prepare(settled, {});
+      leaves = settled.leaves;
+      inner_results = std::move(settled.owned);
+    }
+  }
+
+  expression_t<X> given;
+  dims<rank_of<X>> shape = given.shape;
+  std::array<strided, formula::leaves::size> leaves = given.leaves;
+  mapping<formula> kernel{given.formula};
+  keeper inner_results;
+};
+
+// Named storage. Unlike in an expression, a number variable is referred to, since a batch reads it again at each run.
+template <stored X>
+  requires(!dying_owner<X>)
+struct job_input<X> {
+  static constexpr bool is_stored = true;
+
+  explicit job_input(X&& x) : shape(traits_of<X>::view_of(x).extents()) { leaves[0] = erase(traits_of<X>::view_of(x)); }
+
+  static map_step reader() { return copy_step<sizeof(element_t<X>)>(); }
+  static void settle() {}
+
+  dims<rank_of<X>> shape;
+  std::array<strided, 1> leaves;
+};
+
+template <class Binding, class Fold, class Root, class X, class... Views>
 class typed_job final : public tensor_job {
  public:
-  // Without a root, every rank receives the results.
   template <class... Options>
-  typed_job(const session& group, std::optional<index_t> given_root, Input x, const std::tuple<Views...>& views,
-            const Options&... options)
+  typed_job(const session& group, Root given_root, X&& x, const std::tuple<Views...>& views, const Options&... options)
       : terms_(options...),
         fold_(make_fold<Binding, typename Views::value_type...>(options...)),
-        input_(std::move(x)),
-        evaluate_{input_.formula},
-        outputs_(std::apply([](const Views&... out) { return std::array{erase(out)...}; }, views)) {
+        input_(std::forward<X>(x)) {
     element_bytes = Fold::element_bytes;
     result_bytes = Fold::result_bytes;
     lanes = Fold::width;
     state_bytes = sizeof(typename Fold::state);
-    if constexpr (std::same_as<decltype(input_.formula), input<typename Binding::element>>) {
-      set_input(input_.shape, input_.leaves, operands_, copy_step<Fold::element_bytes>(), true);
-    } else {
-      set_input(input_.shape, input_.leaves, operands_, map_step::of(evaluate_), false);
+    set_input(input_.shape, input_.leaves, operands_, input_.reader(), input_.is_stored);
+    if constexpr (!std::same_as<Root, to_all>) {
+      object(check_rank("root", given_root, group.size));
+      if (objection().ok()) root = static_cast<int>(given_root);
     }
-    if (given_root) object(check_rank("root", *given_root, group.size));
-    if (given_root && objection().ok()) root = static_cast<int>(*given_root);
     object(Binding::check(options...));
     const index_t ranks = group.size;
     object(Binding::template check_slices<typename Views::value_type...>({{&ranks, 1}, axis_bit(0)}));
     if (root != every_rank && root != group.rank) return;
-    const auto shapes = std::apply([](const Views&... out) { return std::array{index_span(out.extents())...}; }, views);
+    std::array<index_span, sizeof...(Views)> shapes;
+    std::apply([&, i = std::size_t{0}](
+                   const Views&... out) mutable { ((outputs_[i] = erase(out), shapes[i++] = out.extents()), ...); },
+               views);
     set_outputs(outputs_, shapes, copiers_);
   }
 
   void describe(statement& terms) const override {
-    constexpr label to_all("all_reduce"), to_root("reduce_to"),
+    static constexpr label call(std::same_as<Root, to_all> ? "all_reduce" : "reduce_to"),
         overflow(wraps_in_place<Binding> ? "wrapping in place" : "saturating");
-    terms.add("call", root == every_rank ? to_all : to_root);
-    terms.add("root", root);
+    terms.add("call", call);
     terms_.describe(terms);
     (terms.add("output type", element_name<typename Views::value_type>()), ...);
     terms.add("integer results", overflow);
+    terms.add("root", root);
     terms.add("shape", index_span(input_.shape));
+  }
+
+  // With the terms in view, the compiler hashes those that are constant.
+  [[nodiscard, gnu::flatten]] std::uint64_t digest() const override {
+    statement terms;
+    describe(terms);
+    return terms.digest();
   }
 
   void fold(const fold_step& step) const override { fold_(step); }
 
  private:
+  void settle_input() override { input_.settle(); }
+
   op_terms<Binding> terms_;
   Fold fold_;
-  Input input_;
-  mapping<decltype(Input::formula)> evaluate_;
-  std::array<strided, decltype(Input::formula)::leaves::size + 1> operands_;
+  job_input<X> input_;
+  std::array<strided, std::tuple_size_v<decltype(job_input<X>::leaves)> + 1> operands_;
   std::array<strided, sizeof...(Views)> outputs_;
   std::array<map_step, sizeof...(Views)> copiers_ = {copy_step<sizeof(typename Views::value_type)>()...};
 };
 
-// Unlike in an expression, a number variable is referred to, since a batch reads it again at each run.
-template <class X>
-auto job_input(X&& x) {
-  if constexpr (stored<X> && !dying_owner<X>)
-    return leaf_expression(traits_of<X>::view_of(x));
-  else
-    return to_expression(std::forward<X>(x));
-}
-
-template <class Binding, class X, class... Options>
+template <class X, class... Options>
 auto job_outputs(X& x, const Options&... options) {
-  if constexpr (has_option<kind::into, Options...>) {
+  if constexpr (has_option<kind::into, Options...>)
     return get_option<kind::into>(options...).views;
-  } else {
-    static_assert(Binding::results::size == 1 && !Binding::with_positions,
-                  "axfold: in place there is room for one value; give into(out, ...) for an index or several results");
+  else
     return std::tuple{traits_of<X>::view_of(x)};
-  }
 }
 
-template <class Op, class X, class... Options>
-auto make_job(const session& group, std::optional<index_t> root, X&& x, const Options&... options) {
-  static_assert(has_option<kind::into, Options...> || (output<X> && !dying_owner<X>),
-                "axfold: in place needs a writable operand that is no temporary; else give into(out)");
+template <class Op, class Root, class X, class... Options>
+auto make_job(const session& group, Root root, X&& x, const Options&... options) {
   using bound = binding<Op, own_element_t<X>, Options...>;
   return [&]<class... Views>(const std::tuple<Views...>& views) {
     using fold = decltype(make_fold<bound, typename Views::value_type...>(options...));
-    return typed_job<bound, fold, decltype(job_input(std::forward<X>(x))), Views...>(
-        group, root, job_input(std::forward<X>(x)), views, options...);
-  }(job_outputs<bound>(x, options...));
+    return typed_job<bound, fold, Root, X, Views...>(group, root, std::forward<X>(x), views, options...);
+  }(job_outputs(x, options...));
 }
 
 }  // namespace axfold::detail::comm::inline AXFOLD_ISA
