@@ -1,0 +1,67 @@
+// Supplies threads as ranks, and tests what only threads have.
+#include "ranks.hpp"
+
+namespace ranks {
+
+void on(std::initializer_list<int> sizes, const body& test) {
+  for (const int size : sizes) on_threads(size, test);
+}
+
+TEST_CASE("threads meet by name") {
+  ax::rendezvous hub;
+  on_threads(5, [&](member& self) {
+    const bool even = self.rank % 2 == 0;
+    expect_usable(hub.join(even ? "even" : "odd", even ? 3 : 2, self.rank / 2));
+  });
+}
+
+TEST_CASE("a name can be used again while others still hold the last communicator") {
+  ax::rendezvous hub;
+  on_threads(3, [&](member& self) {
+    for (int step = 0; step < 200; ++step) expect_usable(hub.join("step", self.size, self.rank));
+  });
+}
+
+TEST_CASE("a bad join is an error that leaves the group as it was") {
+  ax::rendezvous hub;
+  expect_error(errc::invalid_argument, {"has 0"}, [&] { (void)hub.join("", 1, 0); });
+  expect_error(errc::invalid_argument, {"has 128"}, [&] { (void)hub.join(std::string(128, 'n'), 1, 0); });
+  expect_error(errc::invalid_argument, {"rank 2", "2 ranks"}, [&] { (void)hub.join("pair", 2, 2); });
+  expect_error(errc::invalid_argument, {"rank -1"}, [&] { (void)hub.join("pair", 2, -1); });
+  expect_error(errc::invalid_argument, {"0 ranks"}, [&] { (void)hub.join("pair", 0, 0); });
+  const ax::communicator first = hub.join("pair", 2, 0);
+  expect_error(errc::invalid_argument, {"rank 0 has already joined"}, [&] { (void)hub.join("pair", 2, 0); });
+  expect_error(errc::collective_mismatch, {"size 3", "size 2"}, [&] { (void)hub.join("pair", 3, 1); });
+  on_threads(2, [&](member& self) { expect_usable(self.rank == 0 ? first : hub.join("pair", 2, 1)); });
+}
+
+TEST_CASE("a rank that never joins is named, and the name can then be used again") {
+  ax::rendezvous hub;
+  {
+    ax::communicator alone = hub.join("pair", 2, 0);
+    alone.set_timeout(std::chrono::milliseconds(10));
+    expect_error(errc::timeout, {"rank 1"}, [&] { expect_usable(alone); });
+  }
+  on_threads(2, [&](member& self) { expect_usable(hub.join("pair", 2, self.rank)); });
+}
+
+TEST_CASE("a rank that joins after another has left gets peer_failed") {
+  ax::rendezvous hub;
+  (void)hub.join("pair", 2, 0);
+  expect_error(errc::peer_failed, {"rank 0"}, [&] { expect_usable(hub.join("pair", 2, 1)); });
+  report_failures();
+}
+
+TEST_CASE("a second call on a communicator that is in one is refused") {
+  on_threads(1, [](member& self) {
+    const auto nested = [&](float value) {
+      expect_error(errc::invalid_argument, {"already in a call"}, [&] { expect_usable(self.comm); });
+      return value;
+    };
+    std::vector<float> x = {1}, out = {0};
+    ax::all_reduce<op::sum>(self.comm, ax::elementwise(nested, x), ax::into(out));
+    expect(out[0] == 1);
+  });
+}
+
+}  // namespace ranks
