@@ -106,6 +106,7 @@ def main() -> None:
         "peers": print_peers,
         "peers_plain_x86_64": print_peers,
         "costs": print_costs,
+        "compose": print_costs,
         "compile_time": print_costs,
     }
     for name, print_table in tables.items():

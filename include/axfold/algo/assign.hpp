@@ -25,8 +25,11 @@ void write_expression(const view<T, Rank>& out, const expression<Formula, From>&
   if constexpr (defers<Formula>) {
     hoisting rewrite{out.extents(), operands.data(), operands.data(), {}};
     const auto formula = rewrite.within(e.formula);
+    const auto is_output = [&](const strided& leaf) { return leaf.data == operands.back().data; };
+    const bool streams = out.size() >= tuning::streamed_output_bytes / index_t{sizeof(T)} &&
+                         std::none_of(operands.data(), rewrite.to, is_output);
     run_in_tiles(job{{operands.data(), rewrite.to}, out.extents()}, {&operands.back(), 1}, executor,
-                 map_runner<std::remove_const_t<decltype(formula)>>{{formula}});
+                 map_runner<std::remove_const_t<decltype(formula)>>{{formula, streams}});
   } else {
     const mapping<Formula> kernel{e.formula};
     run_map(operands, out.extents(), map_step::of(kernel), executor);

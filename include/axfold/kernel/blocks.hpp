@@ -52,16 +52,24 @@ struct row_block {
   template <class Fold>
   AXFOLD_INLINE auto fold_to_pack(const Fold& f, const auto& fresh) const {
     const index_t body = (length - 1) & -N;
-    const index_t quads = body & -4 * N;
+    constexpr bool is_heavy = requires { Fold::is_heavy; };
+    constexpr index_t step = is_heavy ? 2 * N : 4 * N;
+    const index_t steps = body & -step;
     auto sum = empty_fold<N>(f, from);
-    for (index_t i = 0; i != quads; i += 4 * N) {
+    for (index_t i = 0; i != steps; i += step) {
       const auto at = lanes.lane(i);
       const auto low = f.combine(lift_at<N>(f, from, at), lift_at<N>(f, from, at.next_lanes(N)));
-      const auto high = f.combine(lift_at<N>(f, from, at.next_lanes(2 * N)), lift_at<N>(f, from, at.next_lanes(3 * N)));
-      sum = f.combine(sum, f.combine(low, high));
+      if constexpr (is_heavy) {
+        at.prefetch_first(tuning::read_ahead_bytes, step);
+        sum = f.combine(sum, low);
+      } else {
+        const auto high =
+            f.combine(lift_at<N>(f, from, at.next_lanes(2 * N)), lift_at<N>(f, from, at.next_lanes(3 * N)));
+        sum = f.combine(sum, f.combine(low, high));
+      }
     }
 #pragma GCC unroll 1
-    for (index_t i = quads; i != body; i += N) sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(i)));
+    for (index_t i = steps; i != body; i += N) sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(i)));
     const auto [value, valid] = from.template at<N>(lanes.lane(length - N));
     return seal(f, f.combine(sum, f.lift(value, intersect(fresh, valid))));
   }

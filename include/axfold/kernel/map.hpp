@@ -3,6 +3,7 @@
 
 #include <axfold/expr/pending.hpp>
 #include <axfold/kernel/gathered_rows.hpp>
+#include <axfold/simd/stream.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -15,7 +16,10 @@ struct mapping {
   using cursor = place<leaves>;
   static constexpr index_t size = sizeof(value_t<Formula>);
 
+  static constexpr bool may_stream = defers<Formula> && std::floating_point<value_t<Formula>>;
+
   Formula formula;
+  bool streams = false;  // the output is too large to stay in cache
 
   void operator()(const strided* operands, int rank, const slab& box) const {
     if constexpr (has_address_leaf<leaves>) {
@@ -27,6 +31,7 @@ struct mapping {
       in_packs(operands, rank, box);
     else
       in_scalars(operands, rank, box);
+    if (may_stream && streams) end_streaming();
   }
 
  private:
@@ -81,7 +86,18 @@ struct mapping {
         for (index_t r = 0; r < rows; ++r) {
           view.first = first.moved(view.row_strides, r);
           std::byte* const to = out_origin + (row + r) * box.copies * copy_stride + left * stride;
-          write_lanes(contiguous ? to : out_room.of(0), local, view, columns * box.copies, next.moved(row + r, left));
+          const auto write = [&](const window<leaves>& lanes) {
+            write_lanes(contiguous ? to : out_room.of(0), local, lanes, columns * box.copies, next.moved(row + r, left),
+                        streams && contiguous);
+          };
+          if constexpr (defers<Formula>) {
+            // The usual case gets a loop of its own, with no masks to apply.
+            constexpr auto usual = per_row_masks(leaves{});
+            const bool is_usual = std::equal(usual.begin(), usual.end(), view.lane_masks.begin(), std::equal_to{});
+            is_usual ? write({view.first, view.row_strides, usual}) : write(view);
+          } else {
+            write(view);
+          }
           if (!contiguous) scatter(to, out_room.of(0), box.copies, copy_stride, columns, stride);
         }
       }
@@ -99,22 +115,34 @@ struct mapping {
     gathered_rows<leaves, width> in(room, operands, rank, box);
     for (index_t row = 0, rows = box.run.extent * box.copies; row < rows; ++row) {
       in.move_to(row);
-      write_lanes(to + row * stride, local, in, lanes, next.moved(row, 0));
+      write_lanes(to + row * stride, local, in, lanes, next.moved(row, 0), streams);
     }
+  }
+
+  // Each deferred result is constant along a row, and no other leaf is.
+  template <class... T>
+  static constexpr offsets<sizeof...(T)> per_row_masks(type_list<T...> /*leaves*/) {
+    return {(pending_count<T> > 0 ? 0 : -1)...};
   }
 
   // The last pack may overlap the one before, so it is read before that is written.
   AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const auto& view, index_t lanes,
-                                        const next_tile& next) {
+                                        const next_tile& next, bool streams_row) {
     std::array<std::byte, width * sizeof(value_t<Formula>)> last;
     const bool ragged = lanes % width != 0;
     if (ragged) store(last.data(), values.template at<0, width>(view.lane(lanes - width)));
+    [[maybe_unused]] const bool streaming = may_stream && streams_row && !ragged && can_stream_to(to);
     for (index_t i = 0; i + width <= lanes; i += width) {
-      if constexpr (defers<Formula>) {
-        prefetch(next.origin, next.offset + i * size);
+      auto result = values.template at<0, width>(view.lane(i));
+      if constexpr (defers<Formula>) prefetch(next.origin, next.offset + i * size);
+      if constexpr (may_stream) {
+        if (streaming) {
+          stream(to + i * size, result);
+          continue;
+        }
         prefetch(to, i * size + tuning::store_ahead_bytes);
       }
-      store(to + i * size, values.template at<0, width>(view.lane(i)));
+      store(to + i * size, result);
     }
     if (ragged) std::memcpy(to + (lanes - width) * size, last.data(), last.size());
   }

@@ -41,6 +41,14 @@ struct place<type_list<T...>, std::index_sequence<I...>> {
     return {{addresses[I] + lanes * index_t{sizeof(T)}...}};
   }
 
+  // Asks for that many lanes of the first leaf, further on in memory.
+  AXFOLD_INLINE void prefetch_first([[maybe_unused]] index_t bytes_ahead, [[maybe_unused]] index_t lanes) const {
+    if constexpr (sizeof...(T) > 0) {
+      constexpr index_t size = sizeof(typename type_list<T...>::template at<0>);
+      for (index_t line = 0; line < lanes * size; line += 64) prefetch(addresses[0], bytes_ahead + line);
+    }
+  }
+
   // A single leaf is never left constant, so that its loop needs no mask.
   AXFOLD_INLINE place next_lanes([[maybe_unused]] index_t lanes, [[maybe_unused]] const steps& masks) const {
     return {{addresses[I] + (sizeof...(T) == 1 ? lanes : lanes & masks[I]) * index_t{sizeof(T)}...}};

@@ -50,8 +50,8 @@ struct log_sum_exp {
     const auto largest = peaks::fold::value(peaks::template key_of<false>(scanned, block));
     const auto peak = next_peak(state.peak, keep(block.count > 0, convert<work>(largest), -infinity<work>));
     const auto shift = keep(isfinite(peak), peak);
-    const auto sum = block.fold(adding<carries_error<T, Policy>>(
-        [&](const auto& x) { return exp_below_peak(convert<work>(x) - beside(block, shift, x)); }));
+    const auto sum = block.fold(heavy{adding<carries_error<T, Policy>>(
+        [&](const auto& x) { return exp_below_peak(convert<work>(x) - beside(block, shift, x)); })});
     state = combine(state, {peak, as_total<work>(sum)});
   }
 

@@ -134,6 +134,16 @@ struct both_folds {
 template <class A, class B>
 both_folds(A, B) -> both_folds<A, B>;
 
+// A second fold of a block, with much to compute. A row gives it fewer packs at a time, which then fit the registers,
+// and meanwhile fetches what comes later.
+template <class Fold>
+struct heavy : Fold {
+  static constexpr bool is_heavy = true;
+};
+
+template <class Fold>
+heavy(Fold) -> heavy<Fold>;
+
 // The options that change what a reducer computes.
 template <bool Compensated = false, class Index = no_index_t>
 struct policy {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/ops/adding.hpp>
+#include <axfold/simd/exponential.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -97,9 +98,11 @@ struct variance {
   // The sums of x - centre and of its square.
   template <class Centre>
   static auto deviations(const auto& block, const Centre& centre) {
-    const auto offset = [&](const auto& x) { return convert<value_t<Centre>>(x) - beside(block, centre, x); };
+    const auto offset = [&](const auto& x) {
+      return minus_by_fma(convert<value_t<Centre>>(x), beside(block, centre, x));
+    };
     const auto squared = [&](const auto& x) { return squared_size(offset(x)); };
-    return block.fold(both_folds{adding(offset), adding<carries_error<T, Policy>>(squared)});
+    return block.fold(heavy{both_folds{adding(offset), adding<carries_error<T, Policy>>(squared)}});
   }
 
   // The centre is a rounded mean, and the sum of the offsets tells by how much it misses.

@@ -54,8 +54,14 @@ inline constexpr index_t deferred_scratch_bytes = index_t{1} << 20;
 // Up to this many elements, a call makes no plan. It is below the size at which narrow columns are first folded.
 inline constexpr index_t tiny_elements = 63;
 
-// Its last step does little but store, and waits less for lines that it asks for this far ahead.
+// How far ahead a second pass over a row fetches: a whole tile, so that it serves every step of the next.
+inline constexpr index_t read_ahead_bytes = deferred_tile_bytes;
+
+// The last step of a tile does little but store, and waits less for lines that it asks for this far ahead.
 inline constexpr index_t store_ahead_bytes = 2048;
+
+// From this size, an output and its inputs overflow one core's share of L3, and that step writes past the caches.
+inline constexpr index_t streamed_output_bytes = index_t{1} << 23;
 
 // softmax copies what it cannot read in place to a block that fits L1, and takes columns in strips of this many.
 inline constexpr index_t softmax_block_bytes = 16384;
