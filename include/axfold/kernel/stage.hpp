@@ -58,6 +58,9 @@ class stager {
     if (row_stride_ == 0) rows = 1;
     if constexpr (Addresses) {
       for (index_t r = 0; r < rows; ++r) list_addresses(to + r * buffer_stride_, from + r * row_stride_, width);
+    } else if (constant_lanes_ > 0 && lanes % 16 == 0 && Size <= 8) {
+      for (index_t r = 0; r < rows; ++r)
+        fill_run<std::min<index_t>(Size, 8)>(to + r * buffer_stride_, from + r * row_stride_, lanes);
     } else if (constant_lanes_ == 0 && inner_.extent * copies_.extent > 1) {
       for (index_t r = 0; r < rows; ++r) copy_folded(to + r * buffer_stride_, from + r * row_stride_, width);
     } else if (row_stride_ == Size && stride_ != 0) {

@@ -7,6 +7,15 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+// Copies of one element. `count` is a multiple of 16.
+template <index_t Size>
+AXFOLD_INLINE void fill_run(std::byte* to, const std::byte* from, index_t count) {
+  using bits = unsigned_of_size<Size>;
+  const pack<bits, 16> copies = load<bits, 1>(from).v;
+#pragma GCC unroll 1
+  for (index_t i = 0; i < count; i += 16) store(to + i * Size, copies);
+}
+
 // `count` elements that lie `stride` bytes apart. Nothing between them is read.
 template <index_t Size>
 [[gnu::noinline]] void gather_run(std::byte* to, const std::byte* from, index_t stride, index_t count) {
