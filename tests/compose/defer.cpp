@@ -131,6 +131,33 @@ TEST_CASE("defer takes the other options, and gives an expression for each resul
   CHECK(support::elements_of(ax::sum<1>(x, ax::where(large))) == list{9, 7});
 }
 
+TEST_CASE("a deferred reduction is a scatter's source or index") {
+  const auto x = support::matrix_of({{1, 2}, {4, 3}, {5, 6}});
+  const auto sums =
+      ax::scatter_reduce<ax::op::sum, 0>(ax::sum<1>(x, ax::defer), ax::argmax<1>(x, ax::defer), ax::num_slots(2));
+  CHECK(support::elements_of(sums) == list{7, 14});
+}
+
+TEST_CASE("a gather under a deferred reduction is checked at each evaluation, before any write") {
+  const auto table = support::matrix_of({{1, 2}, {3, 4}});
+  auto rows = support::vector_of<int>({1, 0});
+  const auto sums = ax::sum<1>(ax::gather<0>(table, rows), ax::defer);
+  auto out = ax::eval(sums);
+  rows(1) = 2;
+  CHECK(support::fails_with(ax::errc::index_out_of_range, [&] { ax::assign(out, sums); }));
+  CHECK(support::elements_of(out) == list{7, 3});
+}
+
+TEST_CASE("an output too large for the caches has the same values, at any alignment") {
+  const auto x = random_tensor(6, 0, 1, 2100, 1024);
+  const auto wanted = ax::eval(x - ax::sum<1>(x, ax::keepdims));
+  ax::tensor<float, 1> room({x.size() + 4});
+  for (const index_t offset : {0, 1, 4}) {
+    ax::assign(ax::view<float, 2>(room.data() + offset, x.extents()), x - ax::sum<1>(x, ax::keepdims, ax::defer));
+    CHECK(std::equal(wanted.data(), wanted.data() + wanted.size(), room.data() + offset));
+  }
+}
+
 TEST_CASE("deferred reductions of nothing") {
   const ax::tensor<float, 2> none({3, 0});
   CHECK(support::elements_of(ax::eval(ax::sum<1>(none, ax::defer))) == list{0, 0, 0});
