@@ -27,20 +27,26 @@ std::vector<index_t> random_index(index_t count, index_t slots, unsigned seed = 
   return index;
 }
 
-double seconds_of(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  benchmark::ClobberMemory();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+// Repeats the work for some milliseconds, so that it finds the caches and the threads as it leaves them.
+double best_seconds(const auto& work) {
+  double best = 1e9;
+  for (double total = 0; total < 0.015;) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    benchmark::ClobberMemory();
+    const double taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    best = std::min(best, taken);
+    total += taken;
+  }
+  return best;
 }
 
-// Each runs twice in its turn, so that it finds the caches as it leaves them.
 void compare(benchmark::State& state, const auto& ours, const auto& other) {
   double our_best = 1e9;
   double other_best = 1e9;
   for ([[maybe_unused]] const auto turn : state) {
-    other_best = std::min({other_best, seconds_of(other), seconds_of(other)});
-    const double taken = std::min(seconds_of(ours), seconds_of(ours));
+    other_best = std::min(other_best, best_seconds(other));
+    const double taken = best_seconds(ours);
     our_best = std::min(our_best, taken);
     state.SetIterationTime(taken);
   }
@@ -106,7 +112,7 @@ void sum_shapes(registration cases) {
 
 BENCHMARK(scatter<ax::op::sum>)->Apply(sum_shapes);
 BENCHMARK(scatter<ax::op::max>)->Args({200'000, 64, 20'000})->Args({1 << 22, 1, 1 << 16})->Apply(in_turns);
-BENCHMARK(scatter_on_two_threads)->Apply(sum_shapes);
+BENCHMARK(scatter_on_two_threads)->Args({10'000, 256, 1'000})->Apply(sum_shapes);
 
 // 100 updates in place. The argument is the number of slots, on which the time must not depend.
 template <class Op, class T>
@@ -164,15 +170,16 @@ BENCHMARK(messages)->Args({1'000'000, 64, 100'000})->Apply(in_turns);
   }
 }
 
-// Arguments: the mean length, the width, and whether lengths are geometric instead of uniform from 0 to twice that.
+// Arguments: the mean length, the width, log2 of the number of elements, and whether lengths are geometric instead of
+// uniform from 0 to twice the mean.
 void segments(benchmark::State& state) {
   const index_t mean = state.range(0), width = state.range(1);
   std::mt19937_64 engine(5);
   std::uniform_int_distribution<index_t> uniform(0, 2 * mean);
   std::geometric_distribution<index_t> geometric(1 / static_cast<double>(mean + 1));
   std::vector<index_t> offsets{0};
-  while (offsets.back() * width < (width == 1 ? 1 << 22 : 1 << 24))
-    offsets.push_back(offsets.back() + (state.range(2) != 0 ? geometric(engine) : uniform(engine)));
+  while (offsets.back() * width < index_t{1} << state.range(2))
+    offsets.push_back(offsets.back() + (state.range(3) != 0 ? geometric(engine) : uniform(engine)));
   const auto source = random_matrix(offsets.back(), width);
   ax::tensor<float, 2> out({offsets.size() - 1, width});
   compare(
@@ -180,6 +187,7 @@ void segments(benchmark::State& state) {
       [&] { plain_segments(source.data(), offsets.data(), out.extent(0), width, out.data()); });
 }
 
-BENCHMARK(segments)->ArgsProduct({{3, 30, 3000}, {1, 64}, {0, 1}})->Apply(in_turns);
+BENCHMARK(segments)->ArgsProduct({{3, 30, 3000}, {1}, {20, 23}, {0, 1}})->Apply(in_turns);
+BENCHMARK(segments)->ArgsProduct({{3, 30, 3000}, {64}, {20, 24}, {0}})->Apply(in_turns);
 
 }  // namespace

@@ -81,15 +81,10 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
     constexpr index_t size = sizeof(Leaf);
     const std::byte* const first = table.lane(place, 0);
     if constexpr (N > 1) {
-      static constexpr auto run = [] {
-        std::array<index_t, std::size_t{N}> offsets{};
-        for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<index_t>(i) * size;
-        return offsets;
-      }();
       auto breaks = index ^ first_lane(index);
       if (!table.holds(place))
-        breaks = breaks |
-                 ((load<index_t, N>(place) - load<index_t, N>(bytes_of(run.data()))) ^ std::bit_cast<index_t>(first));
+        breaks = breaks | ((load<index_t, N>(place) - (lane_numbers<index_t, N>() << std::countr_zero(sizeof(Leaf)))) ^
+                           std::bit_cast<index_t>(first));
       else if (size != sizeof(lane_address))
         breaks = 1;
       if (!every_lane(breaks == 0)) {

@@ -246,7 +246,7 @@ auto scatter_reduce(Source&& source, Index&& index, const Options&... options) {
   using own = std::conditional_t<is_scalar, value_t<decltype(values)>, own_element_t<Source>>;
   using binding = slot_binding<Op, typename scatter_element<own, decltype(in.old)>::type, Options...>;
   if constexpr (!to::has_self) check_empty_slots<binding>();
-  require(binding::check(apart_from_where(options)...));
+  if constexpr (std::is_void_v<typename definition<Op>::step>) require(binding::check(apart_from_where(options)...));
   const auto fill = [&]<class... Views>(const Views&... views) {
     const auto outputs = checked_outputs<binding>(out_extents, extents.at(axis), views...);
     scatter_into<Op, binding, canonical_t<typename Views::value_type>...>(outputs, in, options...);

@@ -71,18 +71,14 @@ class scatter_driver {
                          job_.rule.axis, sheet_scatter<Job>::widest(job_));
   }
 
-  // Threads take whole sheets. Where those are few they cut wide rows: by slot, or if that would have each of them
-  // evaluate the whole source, by lane.
+  // Threads take whole sheets. Where those are few they share the slots of wide rows, unless each would then have to
+  // evaluate the whole source. Sharing the lanes of a row was slower than one thread.
   void share_among(index_t threads) {
     threads = std::clamp<index_t>(product(job_.extents) / tuning::parallel_elements, 1, threads);
-    const index_t lanes = std::min(plan_.strip, plan_.lanes.extent);
-    const index_t cuts =
-        std::min(divide_up(threads, plan_.sheets()), lanes * job_.values->size() * 2 / tuning::shared_row_bytes);
-    if (cuts > 1 && job_.valid == nullptr && job_.values->in_place(plan_.axis, plan_.lanes, false)) {
-      layout_.ranges = std::min(cuts, job_.rule.extent);
-    } else if (cuts > 1) {
-      const index_t least = std::max<index_t>(tuning::shared_row_bytes / job_.values->size(), 32);
-      plan_.strip = divide_up(lanes, cuts * least) * least;
+    if (job_.valid == nullptr && job_.values->in_place(plan_.axis, plan_.lanes, false)) {
+      const index_t most =
+          std::min(plan_.strip, plan_.lanes.extent) * job_.values->size() / tuning::row_bytes_per_thread;
+      layout_.ranges = std::max<index_t>(std::min({divide_up(threads, plan_.sheets()), most, job_.rule.extent}), 1);
     }
     tasks_ = std::min(threads, plan_.sheets() * layout_.ranges);
   }

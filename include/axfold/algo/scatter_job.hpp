@@ -10,7 +10,8 @@ namespace axfold::detail::inline AXFOLD_ISA {
 struct slot_kernels {
   index_t lane_bytes, row_bytes;
   void (*update)(const void*, const picked_rows&);
-  std::array<bool (*)(const void*, const narrow_rows&), tuning::narrow_lanes> narrow{};  // by width, where there is one
+  // For speed, where there is one: [0] takes any width, and [n] only n lanes.
+  std::array<bool (*)(const void*, const indexed_rows&), tuning::narrow_lanes + 1> unpicked{};
   void (*reset)(const void*, std::byte*, index_t, index_t) = nullptr;
   void (*finish)(const void*, const std::byte*, index_t, const strided*, const row_box&) = nullptr;
 
@@ -18,10 +19,13 @@ struct slot_kernels {
   [[nodiscard]] index_t slot_bytes(index_t lanes) const { return lanes * lane_bytes + row_bytes; }
 };
 
-// With loops of their own for rows of up to `Narrow` lanes. Results is void for a direct cell.
+// With loops of their own for rows of up to `Narrow` lanes and, if that is above 1, for wide ones. Results is void for
+// a direct cell.
 template <class Cell, int Narrow, class Results = void>
 inline constexpr slot_kernels slot_kernels_of = []<int... I>(std::integer_sequence<int, I...>) {
-  slot_kernels table{Cell::lane_bytes, Cell::row_bytes, &update_picked<Cell>, {&update_narrow<Cell, I + 1>...}};
+  slot_kernels table{
+      Cell::lane_bytes, Cell::row_bytes, &update_picked<Cell>, {nullptr, &update_narrow<Cell, I + 1>...}};
+  if constexpr (Narrow > 1) table.unpicked[0] = &update_wide<Cell>;
   if constexpr (!std::is_void_v<Results>) {
     table.reset = &Cell::reset;
     table.finish = &Cell::template finish<Results>;

@@ -81,23 +81,32 @@ class sheet_scatter {
     return job_.index->read(line, indices_.data(), true);
   }
 
+  // The loop that reads the index itself, if these rows have one.
+  [[nodiscard]] auto unpicked_loop(bool narrow) const {
+    const bool plain = !plan_.runs_across && !job_.rule.wraps && last_ - first_ == job_.rule.extent && keys_.empty();
+    // The wide loop prefetches only within a block, so it needs long ones.
+    const bool fits = narrow || job_.values->in_place(plan_.axis, sheet_.lanes, false);
+    return plain && fits ? kernels_.unpicked[narrow ? static_cast<std::size_t>(sheet_.lanes.extent) : 0] : nullptr;
+  }
+
   void take_source() {
     const index_t lanes = sheet_.lanes.extent;
-    const auto narrow = lanes <= tuning::narrow_lanes && along_ == slot_bytes_ && !plan_.runs_across &&
-                                !job_.rule.wraps && last_ - first_ == job_.rule.extent && keys_.empty()
-                            ? kernels_.narrow[static_cast<std::size_t>(lanes - 1)]
-                            : nullptr;
+    const bool narrow = lanes <= tuning::narrow_lanes && along_ == slot_bytes_;
+    const auto unpicked = unpicked_loop(narrow);
+    const bool dense = narrow && unpicked != nullptr;
     const int row_axis = plan_.runs_across ? sheet_.rows.axis : plan_.axis;
     index_t rows = buffered_rows();
-    if (job_.valid == nullptr && job_.values->in_place(row_axis, sheet_.lanes, narrow != nullptr)) {
-      const bool unbuffered = narrow != nullptr && job_.index->in_place(row_axis, no_loop, true);
+    if (job_.valid == nullptr && job_.values->in_place(row_axis, sheet_.lanes, dense)) {
+      // Steps across take turns after each block, since they share cache lines.
+      const bool unbuffered =
+          unpicked != nullptr && sheet_.rows.extent == 1 && job_.index->in_place(row_axis, no_loop, true);
       rows = unbuffered ? job_.length() : tuning::block_rows;
     }
     plan_.for_each_block(sheet_, 0, job_.length(), rows, [&](const row_box& box, index_t step) {
-      if (narrow == nullptr) return take_picked(box, step);
-      inside_ &= narrow(job_.cell,
-                        {slots_ + step * across_, job_.rule.extent, read_indices(box).data,
-                         job_.values->read(box, values_.data(), true).data, box.rows.extent, box.start[plan_.axis]});
+      if (unpicked == nullptr) return take_picked(box, step);
+      inside_ &= unpicked(job_.cell, {slots_ + step * across_, job_.rule.extent, along_, read_indices(box).data,
+                                      job_.values->read(box, values_.data(), dense), box.rows.extent, ahead_, lanes,
+                                      box.start[plan_.axis]});
     });
   }
 

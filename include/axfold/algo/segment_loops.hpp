@@ -29,7 +29,11 @@ class segment_loops {
     if constexpr (width > 1) {
       if (segments.whole.lanes.extent == 1) return loops.lines();
     }
-    loops.columns();
+    // A small state leaves registers for several packs, and a row is then read in the order in which it lies.
+    if constexpr (width == 16 && sizeof(state_t<Reducer, 1>) <= 8 && size == 4 && !Masked) {
+      if (segments.whole.lanes.extent % (4 * width) == 0) return loops.template columns<4 * width>();
+    }
+    loops.template columns<width>();
   }
 
  private:
@@ -37,6 +41,7 @@ class segment_loops {
   static constexpr index_t capacity = (strip + width) * tuning::far_block;
   using elements = source<input<T>, std::conditional_t<Masked, input<bool>, unmasked>, false>;
   using cursor = place<typename elements::leaves>;
+  using ragged = ragged_rows<elements, width>;
   using counted = tallying<Reducer, true>;
   using states = typename counted::template state<width>;
 
@@ -79,60 +84,31 @@ class segment_loops {
       const bool any_long = span > tuning::short_segment && any_lane(lengths > tuning::short_segment);
       auto short_lengths = resize<std::int32_t>(lengths);
       if (any_long) short_lengths = keep(lengths <= tuning::short_segment, short_lengths);
-      states total = op.template identity<width>();
-      absorb_short(op, total, offsets, short_lengths);
-      if (any_long) total = with_long(total, offsets);
-      results.write(total.state, total.count, to, group, std::min<index_t>(width, count - group));
-    }
-  }
-
-  AXFOLD_INLINE void absorb_short(const counted& op, states& total, const index_t* offsets,
-                                  const pack<std::int32_t, width>& lengths) {
-    struct greatest {
-      static auto combine(const pack<std::int32_t, width>& a, const pack<std::int32_t, width>& b) {
-        return raw_max(a, b);
+      auto each_length = to_array(short_lengths);
+      ragged block{{}, each_length.data(), offsets, offsets, offsets[0], resize<double>(short_lengths)};
+      const index_t reach = span + ragged::overreach;
+      if (values_.reaches(offsets[0], reach) && (!Masked || valid_.reaches(offsets[0], reach))) [[likely]] {
+        block.first = rows(offsets[0], reach).first;
+      } else {
+        block.first = set_apart(offsets);
+        block.starts = apart_starts.data();
+        block.skipped = 0;
       }
-    };
-    pack<std::int32_t, 1> longest;
-    fold_lanes<width / 2>(longest, lengths, greatest{});
-    if (longest.v == 0) return;
-    constexpr index_t step = rows_per_step<size>;
-    const index_t all_rows = (longest.v + step - 1) / step * step;
-    const index_t reach = offsets[width - 1] - offsets[0] + all_rows + (Masked ? rows_per_step<1> : 0);
-    std::array<index_t, width> starts;
-    cursor from;
-    if (values_.reaches(offsets[0], reach) && (!Masked || valid_.reaches(offsets[0], reach))) [[likely]] {
-      from = rows(offsets[0], reach).first;
-      store(bytes_of(starts.data()), load<index_t, width>(bytes_of(offsets)) - offsets[0]);
-    } else {
-      from = set_apart(offsets, starts);
-    }
-    prefetch_after(from[0] + (offsets[width] - offsets[0]) * size, std::min(reach, width * all_rows) * size);
-    alignas(64) std::array<std::byte, tuning::near_block * width * size> values;
-    alignas(64) std::array<std::byte, Masked ? tuning::near_block * width : 0> valid;
-    for (index_t row = 0; row < all_rows; row += tuning::near_block) {
-      const index_t count = std::min(tuning::near_block, all_rows - row);
-      transpose_runs<size, width>(values.data(), from[0] + row * size, starts.data(), count);
-      if constexpr (Masked) transpose_runs<1, width>(valid.data(), from[1] + row, starts.data(), count);
-      const auto left = lengths - row;
-      op.absorb(total, ragged_block<elements, width>{cursor_of(values.data(), valid.data()), count, left, offsets, row,
-                                                     resize<double>(raw_min(raw_max(left, 0), count))});
-    }
-  }
-
-  // The hardware does not see a stream in the transposing loads.
-  AXFOLD_INLINE static void prefetch_after(const std::byte* end, index_t bytes) {
-    for (index_t at = 0; at < bytes; at += 4 * cache_line) {
-      for (index_t line = 0; line < 4; ++line) prefetch(end, tuning::stream_bytes_ahead + at + line * cache_line);
+      const index_t used = std::min<index_t>(width, count - group);
+      if (!any_long && results.write_whole(block, to, group, used)) continue;
+      states total = op.template identity<width>();
+      op.absorb(total, block);
+      if (any_long) total = with_long(total, offsets);
+      results.write(total.state, total.count, to, group, used);
     }
   }
 
   // Copies the short segments, where reading past their ends would leave the source or its window.
-  [[gnu::noinline]] cursor set_apart(const index_t* offsets, std::array<index_t, width>& starts) {
+  [[gnu::noinline]] cursor set_apart(const index_t* offsets) {
     apart_values_ = {};
     apart_valid_ = {};
     for (index_t i = 0; i < width; ++i) {
-      const index_t start = starts.data()[i] = i * tuning::short_segment;
+      const index_t start = apart_starts.data()[i];
       const auto length = static_cast<std::size_t>(offsets[i + 1] - offsets[i]);
       if (length == 0 || length > tuning::short_segment) continue;
       const cursor from = rows(offsets[i], offsets[i + 1] - offsets[i]).first;
@@ -159,44 +135,44 @@ class segment_loops {
     return total;
   }
 
+  template <int N>
   AXFOLD_KERNEL void columns() {
     Results results = results_;
-    counted op{results.reducer};
+    tallying<Reducer, Masked> op{results.reducer};
     elements from{};
-    const packing<width> lanes{run_.whole.lanes.extent};
-    const index_t block =
-        lanes.width * tuning::near_block <= strip * tuning::far_block ? tuning::near_block : tuning::far_block;
+    const packing<N> lanes{run_.whole.lanes.extent};
+    const bool near = lanes.width * tuning::near_block <= strip * tuning::far_block;
+    const index_t most = near ? tuning::near_block : tuning::far_block;
     auto to = targets(run_.whole.lanes.axis);
     auto first = targets(run_.whole.rows.axis);
-    states kept[strip / width + 1];
+    decltype(op.template identity<N>()) kept[strip / N + 1];
     for (index_t segment = 0, count = run_.count; segment < count; ++segment) {
       for (std::size_t i = 0; i < to.size(); ++i) to[i].data = first[i].data + segment * first[i].stride;
       const index_t begin = run_.offsets[segment];
       const index_t end = run_.offsets[segment + 1];
       index_t row = begin;
       do {
-        const index_t height = std::min(block, end - row);
-        auto view = height > 0 ? rows(row, height) : window<typename elements::leaves>{};
+        const index_t height = std::min(most, end - row);
+        auto view = rows(row, height);
         for (index_t pack = 0; pack < lanes.packs(); ++pack) {
           const index_t lane = lanes.start_of(pack);
-          states total = op.template identity<width>();
-          if (row > begin) total = kept[pack];
-          if (height > 0) {
-            op.absorb(total, column_block<elements, width>{
-                                 from, view.first.next_lanes(lane), view.row_strides, height, {row, 1}, height});
-          }
-          if (row + height == end)
-            results.write(total.state, total.count, to, lane);
-          else
-            kept[pack] = total;
+          column_block<elements, N> block{from,  view.first.next_lanes(lane), view.row_strides, height, {row, 1},
+                                          height};
+          if (height == end - begin && results.write_whole(block, to, lane, N)) continue;
+          if (row == begin) kept[pack] = op.template identity<N>();
+          if (height > 0) op.absorb(kept[pack], block);
+          if (row + height == end) results.write(kept[pack].state, op.count_of(kept[pack], end - begin), to, lane);
         }
         row += height;
       } while (row < end);
     }
   }
 
-  static_assert(tuning::short_segment % tuning::near_block == 0 && capacity >= (tuning::leaf_packs + 1) * width);
-  static constexpr std::size_t apart = width > 1 ? width* tuning::short_segment : 0;
+  static_assert(capacity >= (tuning::leaf_packs + 1) * width);
+  static constexpr std::size_t apart = width > 1 ? width* tuning::short_segment + 2 * width : 0;
+  static constexpr auto apart_starts = []<int... I>(std::integer_sequence<int, I...>) {
+    return std::array{I * tuning::short_segment...};
+  }(std::make_integer_sequence<int, width>{});
 
   const Results& results_;
   const segment_run& run_;

@@ -14,10 +14,10 @@ class segment_window {
   void open(const feed& source, const row_box& whole) {
     source_ = &source;
     whole_ = whole;
-    in_place_ = source.in_place(whole.rows.axis, whole.lanes, whole.lanes.extent == 1);
+    in_place_ = whole.rows.extent > 0 && source.in_place(whole.rows.axis, whole.lanes, whole.lanes.extent == 1);
     first_ = 0;
     last_ = in_place_ ? whole.rows.extent : 0;
-    if (in_place_) rows_ = source.read(whole, nullptr, whole.lanes.extent == 1);
+    rows_ = in_place_ ? source.read(whole, nullptr, whole.lanes.extent == 1) : rows_at{buffer_.data(), 0};
   }
 
   // Whether `from(first, count)` can be asked for.
@@ -37,7 +37,7 @@ class segment_window {
     row_box box = whole_;
     box.start[box.rows.axis] = first;
     box.rows.extent = std::min(std::max(count, usual), whole_.rows.extent - first);
-    rows_ = source_->read(box, buffer_.data(), true);
+    if (box.rows.extent > 0) rows_ = source_->read(box, buffer_.data(), true);
     first_ = first;
     last_ = first + box.rows.extent;
   }

@@ -41,6 +41,21 @@ struct result_writer {
     }(std::index_sequence_for<Writers...>{});
   }
 
+  // For slices that are all in this block: writes their results without a state, or returns false if it cannot.
+  template <class Block>
+  [[nodiscard]] bool write_whole([[maybe_unused]] const Block& block, [[maybe_unused]] const targets& to,
+                                 [[maybe_unused]] index_t first, [[maybe_unused]] index_t lanes) const {
+    if constexpr (!Block::masked && requires { reducer.stands_alone(block.fold(reducer.scan())); }) {
+      const auto scanned = block.fold(reducer.scan());
+      if (!reducer.stands_alone(scanned)) return false;
+      write_one<false>(std::get<0>(writers), reducer.alone(scanned), block.count,
+                       {to[0].data + first * to[0].stride, to[0].stride}, lanes);
+      return true;
+    } else {
+      return false;
+    }
+  }
+
  private:
   template <bool KeepsOld, class Writer, int N>
   static void write_one(const Writer& writer, const auto& result, const doubles<N>& count, lane_target to,

@@ -1,64 +1,67 @@
-// Short segments are transposed, one to a lane, so that no branch depends on the length of any one of them.
+// Short segments are folded a pack of them at a time. Each reads whole packs and masks what lies past its end, so few
+// branches depend on its length, and all share one tree of shuffles.
 #pragma once
 
 #include <axfold/kernel/blocks.hpp>
+#include <axfold/plan/scatter_tuning.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Rows are moved this many at a time, so up to one less may be read past the longest run.
-template <index_t Size>
-inline constexpr index_t rows_per_step = std::max<index_t>(16 / Size, 2);
-
-// Element r of run i, which starts starts[i] elements after `from`, goes to lane i of row r.
-template <index_t Size, int N>
-AXFOLD_INLINE void transpose_runs(std::byte* to, const std::byte* from, const index_t* starts, index_t rows) {
-  constexpr int lanes = std::min<int>(N, register_bytes / Size);
-  for (index_t r = 0; r < rows; r += Size <= 8 ? 16 / Size : 1) {
-#pragma GCC unroll 4
-    for (index_t i = 0; i < N; i += Size <= 8 ? lanes : 1) {
-      if constexpr (Size <= 8)
-        transposer<Size, lanes>::listed(to + (r * N + i) * Size, N * Size, from + r * Size, starts + i);
-      else
-        std::memcpy(to + (r * N + i) * Size, from + (starts[i] + r) * Size, Size);
-    }
-  }
-}
-
-// A column block in which each lane has a length of its own, and so gets the same bits whatever the others hold.
+// N rows that each have a start and a length of their own. A row gets the same bits whatever the others hold.
 template <class Source, int N>
-struct ragged_block {
+struct ragged_rows {
   static constexpr int slices = N;
   static constexpr bool masked = Source::masked;
+  static constexpr index_t overreach = 2 * N;  // how far past its end a row may be read
 
   place<typename Source::leaves> first;
-  index_t rows;  // even
-  pack<std::int32_t, N> lengths;
-  const index_t* starts;  // row 0 of lane i is at position starts[i] + skipped
+  const std::int32_t* lengths;
+  const index_t* starts;     // from `first`, after `skipped` is taken off
+  const index_t* positions;  // of the rows' first elements
   index_t skipped;
   doubles<N> count;
+  mutable int row = 0;  // the one that is being folded
 
   template <class Fold>
   AXFOLD_INLINE auto fold(const Fold& f) const {
-    auto left = lengths;
-    const auto lift = [&](index_t r, const auto& inside) {
-      const auto [value, valid] = Source{}.template at<N>(first.next_lanes(r * N));
-      return f.lift(value, intersect(inside, valid));
+    const auto lift = [&](index_t i) {
+      const auto [value, valid] = at(i);
+      return f.lift(value, valid);
     };
-    auto sum = empty_fold<N>(f, Source{});
-    for (index_t r = 0; r < rows; r += 2, left = left - 2)
-      sum = f.combine(sum, f.combine(lift(r, left > 0), lift(r + 1, left > 1)));
-    return seal(f, sum);
+    decltype(seal(f, lift(0))) sums[N];
+    for (row = 0; row < N; ++row) {
+      auto sum = f.combine(empty_fold<N>(f, Source{}), lift(0));
+#pragma GCC unroll 1
+      for (index_t i = N; i < lengths[row]; i += 2 * N) sum = f.combine(sum, f.combine(lift(i), lift(i + N)));
+      sums[row] = seal(f, sum);
+    }
+    fold_each<N / 2>(sums, f);
+    return sums[0];
   }
 
   template <class Predicate>
   AXFOLD_INLINE doubles<N> find(const Predicate& matches) const {
-    pack<std::int32_t, N> found = -1;
-    for (index_t r = rows; r-- > 0;) {
-      const auto [value, valid] = Source{}.template at<N>(first.next_lanes(r * N));
-      found = select(intersect(intersect(lengths > r, matches(value)), valid), decltype(found)(r), found);
+    doubles<N> found;
+    for (row = 0; row < N; ++row) {
+      std::uint64_t bits = 0;
+      index_t i = -N;
+      while (bits == 0 && (i += N) < lengths[row]) {
+        const auto [value, valid] = at(i);
+        bits = lane_bits(intersect(matches(value), valid));
+      }
+      set_lane(found, row,
+               bits != 0 ? doubles<1>(positions[row] + i + std::countr_zero(bits)) : doubles<1>(infinity<double>));
     }
-    const auto start = resize<double>(load<index_t, N>(bytes_of(starts)) + skipped);
-    return keep(found >= 0, start + resize<double>(found), infinity<double>);
+    return found;
+  }
+
+ private:
+  [[nodiscard]] AXFOLD_INLINE auto at(index_t i) const {
+    const auto where = first.next_lanes(starts[row] - skipped + i);
+    prefetch(where[0], tuning::stream_bytes_ahead);
+    const auto [value, valid] = Source{}.template at<N>(where);
+    const auto inside = intersect(lane_numbers<std::int32_t, N>() + i < lengths[row], valid);
+    return sample<std::remove_const_t<decltype(value)>, std::remove_const_t<decltype(inside)>>{value, inside};
   }
 };
 

@@ -40,7 +40,7 @@ struct state_cell {
 
   void update(std::byte* slot, source_row row, index_t lanes, const auto& ask) const {
     each_step(lanes, [&]<int N>(index_t i) {
-      ask(i * lane_bytes, N * lane_bytes);
+      ask(i, N);
       absorb<N>(slot, row, i, lanes);
     });
     if constexpr (!Masked) store(count_at(slot, 0, lanes), count<1>(slot, 0, lanes) + row.weight);

@@ -1,7 +1,7 @@
 // The loops that take rows of a source to their slots. What a slot holds is up to a `Cell`:
 //
 //   lane_bytes, row_bytes          a slot of n lanes takes n * lane_bytes + row_bytes; a source element, value_bytes
-//   update(slot, row, lanes, ask)  takes in one row of the source, and calls ask(offset, bytes) for the parts of the
+//   update(slot, row, lanes, ask)  takes in one row of the source, and calls ask(lane, lanes) for the parts of the
 //                                  slot as it goes, so that the same parts of a later one can be prefetched
 #pragma once
 
@@ -38,58 +38,107 @@ struct picked_rows {
   double weight;
 };
 
-// Dense rows for dense slots, with an index that may be bad.
-struct narrow_rows {
+// Consecutive rows, with an index that may be bad. The narrow loops take both kinds of row as dense.
+struct indexed_rows {
   std::byte* slots;
-  index_t extent;
+  index_t extent, slot_stride;
   const std::byte* index;
-  const std::byte* values;
-  index_t count, first_position;
+  rows_at values;
+  index_t count, ahead;
+  index_t lanes;
+  index_t first_position;
+
+  [[nodiscard]] AXFOLD_INLINE std::uint64_t slot_of(index_t row) const {
+    return load<std::uint64_t, 1>(index + row * 8).v;
+  }
+  [[nodiscard]] AXFOLD_INLINE bool has(std::uint64_t slot) const { return slot < static_cast<std::uint64_t>(extent); }
+};
+
+struct ask_nothing {
+  void operator()(index_t /*lane*/, index_t /*lanes*/) const {}
 };
 
 template <class Cell>
 AXFOLD_KERNEL void update_picked(const void* erased, const picked_rows& block) {
   Cell cell = *static_cast<const Cell*>(erased);
   picked_rows in = block;  // no store can then change it
+  const auto update = [&](pick each, auto lanes, const auto& ask) {
+    cell.update(in.slots + each.offset,
+                {in.values.data + each.row * in.values.stride, in.valid.data + each.row * in.valid.stride,
+                 in.first_position + each.row * in.position_step, in.weight},
+                lanes, ask);
+  };
+  if (in.lanes == 1) {
+    for (index_t i = 0; i < in.count; ++i) {
+      prefetch(in.slots, in.picks[i + in.ahead].offset);
+      update(in.picks[i], std::integral_constant<index_t, 1>{}, ask_nothing{});
+    }
+    return;
+  }
   const index_t last_byte = in.lanes * Cell::lane_bytes + Cell::row_bytes - 1;
   for (index_t i = 0; i < in.count; ++i) {
-    auto [row, offset] = in.picks[i];
     const std::byte* const later = in.slots + in.picks[i + in.ahead].offset;
-    cell.update(in.slots + offset,
-                {in.values.data + row * in.values.stride, in.valid.data + row * in.valid.stride,
-                 in.first_position + row * in.position_step, in.weight},
-                in.lanes, [later](index_t at, index_t bytes) { prefetch_lines(later + at, bytes); });
+    // The hardware does not follow rows that are picked here and there.
+    const std::byte* const later_values = in.values.data + in.picks[i + in.ahead].row * in.values.stride;
+    update(in.picks[i], in.lanes, [&](index_t lane, index_t lanes) {
+      prefetch_lines(later, lanes * Cell::lane_bytes, lane * Cell::lane_bytes);
+      prefetch_lines(later_values, lanes * Cell::value_bytes, lane * Cell::value_bytes);
+    });
     prefetch(later, last_byte);
   }
 }
 
-// Skips the rows whose index is outside, and returns whether there was none.
+// These two skip the rows whose index is outside, and return whether there was none.
+template <class Cell>
+AXFOLD_KERNEL bool update_wide(const void* erased, const indexed_rows& block) {
+  Cell cell = *static_cast<const Cell*>(erased);
+  indexed_rows in = block;
+  const index_t last_byte = in.lanes * Cell::lane_bytes + Cell::row_bytes - 1;
+  const auto stride = static_cast<std::uint64_t>(in.slot_stride);
+  bool inside = true;
+  for (index_t row = 0; row < in.count; ++row, in.values.data += in.values.stride) {
+    const std::uint64_t slot = in.slot_of(row);
+    if (!in.has(slot)) [[unlikely]] {
+      inside = false;
+      continue;
+    }
+    const std::uint64_t later = in.slot_of(std::min(row + in.ahead, in.count - 1)) * stride;
+    const auto* const there = std::bit_cast<const std::byte*>(std::bit_cast<std::uintptr_t>(in.slots) + later);
+    cell.update(in.slots + static_cast<index_t>(slot * stride), {in.values.data, nullptr, in.first_position + row, 1},
+                in.lanes, [there](index_t lane, index_t lanes) {
+                  prefetch_lines(there, lanes * Cell::lane_bytes, lane * Cell::lane_bytes);
+                });
+    prefetch(there, last_byte);
+  }
+  return inside;
+}
+
 template <class Cell, int Lanes>
-AXFOLD_KERNEL bool update_narrow(const void* erased, const narrow_rows& block) {
+AXFOLD_KERNEL bool update_narrow(const void* erased, const indexed_rows& block) {
   constexpr index_t slot_bytes = Lanes * Cell::lane_bytes + Cell::row_bytes;
   constexpr index_t source_bytes = Lanes * Cell::value_bytes;
-  constexpr index_t group = 8;  // a cache line of the index
+  constexpr index_t group = cache_line / 8;
   Cell cell = *static_cast<const Cell*>(erased);
-  narrow_rows in = block;
+  indexed_rows in = block;
   bool inside = true;
-  const auto slot_of = [&](index_t row) { return load<std::uint64_t, 1>(in.index + row * 8).v; };
   const auto update = [&](index_t row) {
-    if (const std::uint64_t slot = slot_of(row); slot < static_cast<std::uint64_t>(in.extent)) [[likely]] {
-      cell.update(in.slots + slot * slot_bytes, {in.values + row * source_bytes, nullptr, in.first_position + row, 1},
-                  std::integral_constant<index_t, Lanes>{}, [](index_t /*at*/, index_t /*bytes*/) {});
+    if (const std::uint64_t slot = in.slot_of(row); in.has(slot)) [[likely]] {
+      cell.update(in.slots + slot * slot_bytes,
+                  {in.values.data + row * source_bytes, nullptr, in.first_position + row, 1},
+                  std::integral_constant<index_t, Lanes>{}, ask_nothing{});
     } else {
       inside = false;
     }
   };
-  const bool far = in.extent * slot_bytes > tuning::cached_bytes;
+  const index_t ahead = in.extent * slot_bytes > tuning::cached_bytes ? tuning::narrow_rows_ahead : 0;
   index_t row = 0;
-  for (; row + group + (far ? tuning::lines_ahead : 0) <= in.count; row += group) {
-    prefetch(in.index, row * 8 + tuning::stream_bytes_ahead);
-    prefetch_lines(in.values + row * source_bytes, group * source_bytes, tuning::stream_bytes_ahead);
-    if (far) {
+  for (; row + group + ahead <= in.count; row += group) {
+    prefetch(in.index, row * 8 + 2 * tuning::stream_bytes_ahead);
+    prefetch_lines(in.values.data + row * source_bytes, group * source_bytes, tuning::stream_bytes_ahead);
+    if (ahead > 0) {
 #pragma GCC unroll 8
       for (index_t i = 0; i < group; ++i)
-        prefetch(in.slots, static_cast<index_t>(slot_of(row + i + tuning::lines_ahead) * slot_bytes));
+        prefetch(in.slots, static_cast<index_t>(in.slot_of(row + i + tuning::narrow_rows_ahead) * slot_bytes));
     }
 #pragma GCC unroll 8
     for (index_t i = 0; i < group; ++i) update(row + i);
@@ -107,19 +156,34 @@ struct direct_cell {
   static void update(std::byte* slot, source_row row, auto lanes, const auto& ask) {
     index_t i = 0;
     for (; i + Loop::width <= lanes; i += Loop::width) {
-      ask(i * lane_bytes, Loop::width * lane_bytes);
+      ask(i, Loop::width);
       step<Loop::width>(slot, row, i);
     }
     if (i == lanes) return;
-    ask(i * lane_bytes, 1);
+    ask(i, 1);
     if constexpr (lane_number<lane> && !Masked) {
-      constexpr int least = 16 / sizeof(lane);
       for (; i + least <= lanes; i += least) step<least>(slot, row, i);
     }
-    for (; i < lanes; ++i) step<1>(slot, row, i);
+    if constexpr (std::floating_point<lane> && !Masked) {
+      if constexpr (least > 2) {
+        if (i + 2 <= lanes) step_first<2>(slot, row, std::exchange(i, i + 2));
+      }
+      if (i < lanes) step_first<1>(slot, row, i);
+    } else {
+      for (; i < lanes; ++i) step<1>(slot, row, i);
+    }
   }
 
  private:
+  static constexpr int least = 16 / sizeof(lane);
+
+  // In a register's first lanes, since a scalar minimum or maximum would leave the vector unit.
+  template <int Count>
+  AXFOLD_INLINE static void step_first(std::byte* slot, const source_row& row, index_t i) {
+    store_first<Count>(slot + i * lane_bytes, Loop::step::apply(load_first<lane, Count>(slot + i * lane_bytes),
+                                                                load_first<lane, Count>(row.values + i * lane_bytes)));
+  }
+
   template <int N>
   AXFOLD_INLINE static void step(std::byte* slot, const source_row& row, index_t i) {
     const auto old = load<lane, N>(slot + i * lane_bytes);

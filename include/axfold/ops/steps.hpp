@@ -26,8 +26,16 @@ struct extreme_step {
       return Greatest ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
   }
 
-  AXFOLD_INLINE static auto apply(const auto& slot, const auto& x) {
-    return Greatest ? maximum(slot, x) : minimum(slot, x);
+  // A slot comes late from memory, so few instructions should wait for it. The bare one keeps a NaN in the slot; `mend`
+  // is NaN where x is, and else a zero with the sign of x.
+  template <class T, int N>
+  AXFOLD_INLINE static pack<T, N> apply(const pack<T, N>& slot, const pack<T, N>& x) {
+    if constexpr (integer<T> || fast_math) {
+      return Greatest ? maximum(slot, x) : minimum(slot, x);
+    } else {
+      const auto mend = raw_min(raw_max(x, T{-0.0}), T{0.0});
+      return Greatest ? raw_max(slot, x) + mend : reinterpret<T>(signed_bits(raw_min(slot, x)) | signed_bits(mend));
+    }
   }
 };
 
@@ -90,10 +98,7 @@ struct plain_loop {
     return keep(valid, convert<lane>(x), identity<width_of<decltype(x)>>());
   }
 
-  static auto combine(const auto& a, const auto& b) {
-    static_assert(!Step::overwrites, "axfold: op::replace is for scatter_reduce only");
-    return step::apply(a, b);
-  }
+  static auto combine(const auto& a, const auto& b) { return step::apply(a, b); }
 
   static plain_loop scan() { return {}; }
   static void absorb(auto& state, const auto& x, const auto& /*block*/) { state = step::apply(state, x); }
@@ -109,6 +114,13 @@ struct plain_loop {
 template <>
 struct definition<op::replace> : single_op<op::replace> {
   using step = replacing_step;
+
+  // Scatter, which runs the step, never asks for the parameters.
+  template <class... Options>
+  static op::replace from(const Options&... /*options*/) {
+    static_assert(never<Options...>, "axfold: op::replace is for scatter_reduce only");
+    return {};
+  }
 
   template <class T, class Policy>
   static plain_loop<step, T> bind(const op::replace& /*op*/) {

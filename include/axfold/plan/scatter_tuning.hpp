@@ -18,6 +18,7 @@ inline constexpr int narrow_lanes = 4;
 
 // Slots are prefetched this many cache lines ahead. Narrow ones gain from it only beyond L2.
 inline constexpr index_t lines_ahead = 64;
+inline constexpr index_t narrow_rows_ahead = 96;
 inline constexpr index_t cached_bytes = index_t{1} << 19;
 
 // A gather asks for the row that it will read this many rows later.
@@ -32,10 +33,10 @@ inline constexpr index_t backup_ratio = 4;
 // With this many slots for each update, states are kept in a hash table of the slots that are hit.
 inline constexpr index_t sparse_ratio = 32;
 
-// Threads share the slots from this row size: each reads the whole index, and a narrower row would not pay for that.
-inline constexpr index_t shared_row_bytes = 128;
+// Threads that share the slots each read the whole index, which a row must have this many bytes for each to pay for.
+inline constexpr index_t row_bytes_per_thread = 128;
 
-// Segments up to this length are transposed and reduced side by side. This fixes the order of additions.
+// Segments up to this length are folded a pack of them at a time. This fixes the order of additions.
 inline constexpr index_t short_segment = 128;
 
 // A strip of the columns of segments is a page wide, so that each row of it is one stream.

@@ -55,9 +55,9 @@ template <index_t Size>
 }
 
 // Transposes within each 16 bytes of a register, where shuffles are cheap on every instruction set.
-template <index_t Size, int Width = register_bytes / Size>
+template <index_t Size>
 class transposer {
-  static constexpr int width = Width;
+  static constexpr int width = register_bytes / Size;
   static constexpr int group = 16 / Size;
   using bits = unsigned_of_size<Size>;
   using vector = vector_t<bits, width>;
@@ -71,19 +71,6 @@ class transposer {
       return [&]<int... I>(std::integer_sequence<int, I...>) {
         return __builtin_shufflevector(load_groups<N / 2>(from, step),
                                        load_groups<N / 2>(from + N / 2 / group * step, step), I...);
-      }(std::make_integer_sequence<int, N>{});
-    }
-  }
-
-  // The same from every `group`th of a list of places.
-  template <int N = width>
-  AXFOLD_INLINE static vector_t<bits, N> load_listed(const std::byte* from, const index_t* starts) {
-    if constexpr (N == group) {
-      return to_vector(load<bits, N>(from + *starts * Size));
-    } else {
-      return [&]<int... I>(std::integer_sequence<int, I...>) {
-        return __builtin_shufflevector(load_listed<N / 2>(from, starts), load_listed<N / 2>(from, starts + N / 2),
-                                       I...);
       }(std::make_integer_sequence<int, N>{});
     }
   }
@@ -132,14 +119,6 @@ class transposer {
   }
 
  public:
-  // 16 bytes of each of `width` runs, which start that many elements after `from`, become rows.
-  AXFOLD_INLINE static void listed(std::byte* to, index_t to_stride, const std::byte* from, const index_t* starts) {
-    [&]<std::size_t... I>(std::index_sequence<I...> each) {
-      auto rows = transposed<group>(std::array<vector, sizeof...(I)>{load_listed(from, starts + I)...}, each);
-      (store(to + index_t{I} * to_stride, from_vector<bits, width>(rows[I])), ...);
-    }(std::make_index_sequence<group>{});
-  }
-
   // Does the leading runs, and returns their number.
   AXFOLD_INLINE static index_t leading(std::byte* to, const std::byte* from, index_t stride, index_t runs,
                                        index_t length) {

@@ -80,6 +80,19 @@ AXFOLD_INLINE void store(std::byte* to, const mask<Bytes, N>& m) {
   store(to, signed_bits(resize<1>(m)) & 1);
 }
 
+// The first 4 or 8 bytes of the smallest register, with zeros after them.
+template <class T, int Count, int N = 16 / sizeof(T)>
+AXFOLD_INLINE pack<T, N> load_first(const std::byte* from) {
+  using bits = std::conditional_t<Count * sizeof(T) == 4, float, double>;
+  return from_vector<T, N>(reinterpret_cast<vector_t<T, N>>(vector_t<bits, 16 / sizeof(bits)>{load<bits, 1>(from).v}));
+}
+
+template <int Count, class T, int N>
+AXFOLD_INLINE void store_first(std::byte* to, const pack<T, N>& x) {
+  using bits = std::conditional_t<Count * sizeof(T) == 4, float, double>;
+  store(to, pack<bits, 1>(reinterpret_cast<vector_t<bits, 16 / sizeof(bits)>>(to_vector(x))[0]));
+}
+
 // N copies of a value of any element type.
 template <int N, class T>
 AXFOLD_INLINE lanes_t<T, N> splat(const T& value) {
@@ -119,6 +132,15 @@ auto each_lane(const F& f, const First& first, const Rest&... rest) {
     for (std::size_t i = 0; i < results.size(); ++i) results[i] = f(arrays[i]...);
   }(to_array(first), to_array(rest)...);
   return load<Result, First::width>(bytes_of(results.data()));
+}
+
+// 0, 1, 2, ...
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> lane_numbers() {
+  alignas(64) static constexpr auto numbers = []<int... I>(std::integer_sequence<int, I...>) {
+    return std::array<T, std::size_t{N}>{I...};
+  }(std::make_integer_sequence<int, N>{});
+  return load<T, N>(bytes_of(numbers.data()));
 }
 
 // The last `count` lanes.
