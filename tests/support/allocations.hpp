@@ -38,8 +38,7 @@ inline void* or_bad_alloc(void* block) {
 }  // namespace support
 
 // Every form is replaced, since a sanitiser supplies its own for any that is not, and then reports a mismatch.
-// NOLINTBEGIN(misc-definitions-in-headers, bugprone-macro-parentheses,
-// readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(misc-definitions-in-headers, readability-inconsistent-declaration-parameter-name)
 #define SUPPORT_REPLACE_ALLOCATION(NEW, DELETE)                                                                   \
   [[gnu::weak]] void* NEW(std::size_t n) { return support::or_bad_alloc(support::counted_allocate(n)); }          \
   [[gnu::weak]] void* NEW(std::size_t n, const std::nothrow_t&) noexcept { return support::counted_allocate(n); } \
@@ -55,5 +54,4 @@ inline void* or_bad_alloc(void* block) {
   [[gnu::weak]] void DELETE(void* p, std::size_t, std::align_val_t) noexcept { std::free(p); }
 SUPPORT_REPLACE_ALLOCATION(operator new, operator delete)
 SUPPORT_REPLACE_ALLOCATION(operator new[], operator delete[])
-// NOLINTEND(misc-definitions-in-headers, bugprone-macro-parentheses,
-// readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(misc-definitions-in-headers, readability-inconsistent-declaration-parameter-name)

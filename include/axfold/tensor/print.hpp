@@ -21,7 +21,9 @@ class printer {
       out_ << "[] of shape " << list_text(x_.extents()).c_str();
       return;
     }
-    walk(x_.data(), 0, [&](const std::string& number) { width_ = std::max(width_, number.size()); }, [](auto) {});
+    walk(
+        x_.data(), 0, [&](const std::string& number) { width_ = std::max(width_, number.size()); },
+        [](const auto& /*text*/) {});
     const auto put = [&](const auto& text) { out_ << text; };
     walk(x_.data(), 0, [&](const std::string& number) { put(std::string(width_ - number.size(), ' ') + number); }, put);
   }
