@@ -38,8 +38,10 @@ inline constexpr index_t tile_bytes = 16384;
 // Up to this length, as many rows as a pack has lanes are folded together. Floats then fill L1.
 inline constexpr index_t batched_row = 512;
 
-// The block that a leaf is copied to must hold a folded block, which has as many rows as a pack has lanes.
-constexpr index_t stage_packs(index_t lanes) { return folded_packs * lanes + 2; }
+// The block that a leaf is copied to must hold a leaf, or a folded block, which has as many rows as a pack has lanes.
+constexpr index_t stage_packs(index_t lanes) {
+  return (folded_packs * lanes > leaf_packs ? folded_packs * lanes : leaf_packs) + 2;
+}
 
 // `assign` takes rows below this width several at a time, as one of about that many lanes.
 inline constexpr index_t narrow_map = 64;
