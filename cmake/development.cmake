@@ -60,10 +60,21 @@ function(axfold_add_subdirectories)
   endforeach()
 endfunction()
 
-# axfold_add_program(<name> <source>...)
+# The kernels of run-time plans take most of a minute to compile, so all programs share one copy.
+add_library(axfold_plans STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/plan_kernels.cpp)
+target_link_libraries(axfold_plans PRIVATE axfold_dev)
+target_compile_definitions(axfold_plans INTERFACE AXFOLD_EXTERN_PLANS)
+
+# axfold_add_program(<name> <source>...): it gets those kernels if a source makes a plan.
 function(axfold_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE axfold_dev)
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} makes_a_plan REGEX "plan_(reduce|scatter_value)\\(" LIMIT_COUNT 1)
+    if(makes_a_plan)
+      target_link_libraries(${name} PRIVATE axfold_plans)
+    endif()
+  endforeach()
 endfunction()
 
 # axfold_add_run(<name> <command>...): a test that passes if the command exits with 0.
