@@ -75,6 +75,18 @@ def print_costs(results: Results) -> None:
         print_row(case, f"{name}: {baseline}", ", ".join(f"{n}: {baseline.speed / t.speed:.2f}" for n, t in others))
 
 
+def print_plans(results: Results) -> None:
+    ratios: dict[str, dict[str, float]] = {}
+    for case, timings in results.items():
+        job, shape = case.split(", ")
+        ratios.setdefault(job, {})[shape] = timings["plan"].seconds / timings["typed"].seconds
+    shapes = list(next(iter(ratios.values())))
+    print_row("Time of a plan over the typed call's", *shapes)
+    print_row(*["---"] * (len(shapes) + 1))
+    for job, row in ratios.items():
+        print_row(job, *(f"{row[shape]:.2f}" for shape in shapes))
+
+
 def draw(results: Results, path: Path) -> None:
     figure = Figure(figsize=(8, 1.2 + 0.34 * len(results)), layout="constrained")
     plot = figure.subplots()
@@ -107,6 +119,7 @@ def main() -> None:
         "peers_plain_x86_64": print_peers,
         "costs": print_costs,
         "compose": print_costs,
+        "plans": print_plans,
         "compile_time": print_costs,
     }
     for name, print_table in tables.items():

@@ -5,7 +5,7 @@
 #include <string>
 
 int main(int argc, char** argv) {
-  for (const std::string library : {"eigen", "axfold"}) {
+  for (const std::string library : {"eigen", "axfold", "plan"}) {
     const auto compile = [command = COMPILE "/with_" + library + ".cpp"](benchmark::State& state) {
       for ([[maybe_unused]] const auto iteration : state)
         if (std::system(command.c_str()) != 0) state.SkipWithError("the compiler failed");
