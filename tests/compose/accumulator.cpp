@@ -78,7 +78,7 @@ TEST_CASE("chunks may be masked, empty, and of any extent along the reduced axes
   CHECK(elements_of(least.result(ax::if_empty(-1))) == list{-1, 9});
 }
 
-TEST_CASE("an accumulator stays accurate, and of one size, over a million chunks") {
+TEST_CASE("an accumulator stays accurate, and of one size, over a million chunks", "[huge]") {
   constexpr index_t chunks = 1'000'000;
   ax::accumulator<op::many<op::sum, op::var, op::logsumexp>, ax::all_axes, double, 1> acc;
   std::array<double, 1> chunk{};

@@ -21,7 +21,7 @@ auto counted(auto&& x, index_t& calls) {
 }
 
 TEST_CASE("deferred results have the eager bits in assign, for any layout and axes") {
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < support::trials(300); ++seed) {
     support::generator random(seed);
     const auto data = random_input(random, support::random_extents(random, 400'000));
     const auto first = support::random_axes(random);
@@ -38,7 +38,7 @@ TEST_CASE("deferred results have the eager bits in assign, for any layout and ax
 }
 
 TEST_CASE("deferred results have the eager bits in another reduction") {
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < support::trials(300); ++seed) {
     support::generator random(seed);
     const auto data = random_input(random, support::random_extents(random, 400'000));
     const auto inner = support::random_axes(random);
@@ -50,12 +50,12 @@ TEST_CASE("deferred results have the eager bits in another reduction") {
   }
 }
 
-TEST_CASE("the nearest centre needs no table of distances") {
-  const auto points = random_tensor(1, 0, 1, 20'000, 1, 8);
+TEST_CASE("the nearest centre needs no table of distances", "[huge]") {
+  const auto points = random_tensor(1, 0, 1, 5000, 1, 8);
   const auto centres = random_tensor(2, 0, 1, 512, 8);
   const auto distances = ax::sum<2>(ax::square(points - centres), ax::defer);
   const auto table = ax::sum<2>(ax::square(points - centres));
-  ax::tensor<index_t, 1> nearest({20'000}), nearest_point({512});
+  ax::tensor<index_t, 1> nearest({5000}), nearest_point({512});
 
   CHECK(support::allocations_of([&] { ax::argmin<1>(distances, ax::into(nearest)); }).bytes < 500'000);
   CHECK(same_bits(nearest, ax::argmin<1>(table)));

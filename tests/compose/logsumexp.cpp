@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "data.hpp"
+#include "support/property.hpp"
 #include "support/values.hpp"
 
 namespace compose {
@@ -18,6 +19,13 @@ TEST_CASE("exp is within two units in the last place, over the whole range of fl
     wrong += right ? 0 : 1;
   }
   CHECK(wrong == 0);
+}
+
+TEST_CASE("logsumexp matches long double in any layout, masked and compensated too") {
+  const ax::op::logsumexp op;
+  support::check_property<float>(op);
+  support::check_property<ax::bfloat16>(op, ax::nan::omit, support::random_mask{});
+  support::check_property<double>(op, ax::compensated);
 }
 
 TEST_CASE("logsumexp neither overflows nor loses its special values, in reduce and in scatter") {

@@ -42,7 +42,7 @@ std::map<index4, slice_statistics> statistics_of(const support::strided<T>& x) {
 // Calls check(x, out, error), where error(f) is the largest of f(element, its slice's statistics, result, position).
 template <class T, class Check>
 void for_random_layouts(double centre, double spread, bool with_holes, const Check& check) {
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+  for (std::uint64_t seed = 0; seed < support::trials(150); ++seed) {
     support::generator random(seed);
     const index4 extents = support::random_extents(random, 40'000);
     const support::strided<T> x(support::random_layout(random, extents), T(1e30), [&](const auto&) {

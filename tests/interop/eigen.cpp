@@ -99,6 +99,14 @@ TEMPLATE_TEST_CASE("matrices and arrays keep their family and order", "", by_col
   CHECK(elements(out) == list{6, 3, 15, 9});
 }
 
+TEST_CASE("a deferred result has the storage order, and so the bits, of the eager one") {
+  Eigen::Tensor<float, 3> t(300, 200, 2);
+  t.setRandom();
+  const Eigen::Tensor<float, 1> eager = ax::sum<1>(ax::sum<2>(t));
+  const auto deferred = ax::sum<1>(ax::sum<2>(t, ax::defer));
+  CHECK(std::equal(eager.data(), eager.data() + 300, deferred.data()));
+}
+
 TEST_CASE("a map keeps its strides") {
   const float data[] = {0, 1, 2, 3, 4, 5, 6, 7};
   CHECK(elements(Eigen::Map<const Eigen::RowVectorXf, 0, Eigen::InnerStride<3>>(data, 3)) == list{0, 3, 6});

@@ -35,8 +35,8 @@ void calls(view<const float, 2> x, view<float, 1> out, view<const std::complex<f
 #endif
 
 #ifdef CHUNK_OF_ANOTHER_RANK  // error: the accumulator's rank and element type
-  best.update(out);
+  accumulator<op::sum, axes<0>, float, 2>().update(out);
 #else
-  best.update(new_axis<0>(out));
+  accumulator<op::sum, axes<0>, float, 2>().update(new_axis<0>(out));
 #endif
 }

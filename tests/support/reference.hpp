@@ -160,6 +160,16 @@ inline expected reference(op::stddev deviation, const slice& s, wide u) {
   return {value, value > 0 ? variance.tolerance / value : 0};
 }
 
+inline expected reference(op::logsumexp, const slice& s, wide u) {
+  if (s.empty()) return {-std::numeric_limits<wide>::infinity()};
+  const wide peak = reference(op::max{}, s, u).value.real();
+  if (!std::isfinite(peak)) return {peak};
+  wide total = 0;
+  for (const element& e : s) total += std::exp(e.value.real() - peak);
+  const wide value = peak + std::log(total);
+  return {value, bound(s, u) + 2 * u * std::abs(value)};
+}
+
 inline expected reference(op::count, const slice& s, wide) { return {size_of(s)}; }
 
 inline expected reference(op::any, const slice& s, wide) {

@@ -12,15 +12,15 @@ namespace axfold::detail::inline AXFOLD_ISA {
 inline bool normalises_rows(const strided& out, index_span extents, int axis) {
   loop_nest kept;
   make_loops(kept, {&out, 1}, 1, extents, ~axis_bit(axis));
-  return extents[static_cast<std::size_t>(axis)] >= 2 * 16 &&
-         (kept[0].extent < 16 || absolute(out.stride[axis]) < absolute(out.stride[kept[0].axis]));
+  return extents[static_cast<std::size_t>(axis)] >= 2 * softmax_lanes &&
+         (kept[0].extent < softmax_lanes || absolute(out.stride[axis]) < absolute(out.stride[kept[0].axis]));
 }
 
 template <class T, bool Log, std::size_t Inputs>
 struct softmax_runner {
   using kernel = normalising<T, Log>;
   static constexpr index_t size = sizeof(T);
-  static constexpr index_t lanes = kernel::width;
+  static constexpr index_t lanes = softmax_lanes;
 
   map_step read, write;            // from the operand to T, and from T to the output
   bool reads_plain, writes_plain;  // whether those only copy
@@ -51,7 +51,7 @@ struct softmax_runner {
     const index_t ragged = by_rows ? 0 : across.extent % lanes;
     const index_t full_strips = divide_up(across.extent - ragged, strip);
     const index_t strips = full_strips + (ragged > 0 ? 1 : 0);
-    const index_t staged = direct_in && direct_out ? 0 : std::min(strip, across.extent - ragged);
+    const index_t staged = direct_out ? 0 : std::min(strip, across.extent - ragged);
     const index_t room = divide_up(std::max(staged, ragged > 0 ? lanes : 0) * length * size, 64) * 64;
 
     const index_t total = strips * kept.steps_from(1);
@@ -82,20 +82,20 @@ struct softmax_runner {
                  bool direct_out, std::byte* scratch) const {
     const auto [count, length] = extents;
     const index_t padded = divide_up(count, lanes) * lanes;
-    const strided block{scratch, size, {by_rows ? length * size : size, by_rows ? size : padded * size}};
-    const strided in = direct_in ? part[0] : block;
     const strided out = part.back();
+    const strided to =
+        direct_out ? out : strided{scratch, size, {by_rows ? length * size : size, by_rows ? size : padded * size}};
+    const strided in = direct_in ? part[0] : to;
     if (!direct_in) {
       if (!by_rows && padded > count) std::fill_n(scratch, padded * length * size, std::byte{});
-      part.back() = block;
+      part.back() = to;
       run_map(part, extents, read, {});
     }
-    const strided& to = direct_out ? out : block;
     if (by_rows)
       kernel::rows({in.data, in.stride[0]}, {to.data, to.stride[0]}, length, count);
     else
       kernel::columns({in.data, in.stride[1]}, {to.data, to.stride[1]}, length, padded);
-    std::array<strided, 2> back{block, out};
+    std::array<strided, 2> back{to, out};
     if (!direct_out) run_map(back, extents, write, {});
   }
 };

@@ -8,6 +8,8 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+inline constexpr int softmax_lanes = 16;
+
 // Contiguous lines of elements, `stride` bytes apart.
 struct lines {
   std::byte* data;
@@ -18,7 +20,7 @@ struct lines {
 template <std::floating_point T, bool Log>
 class normalising {
  public:
-  static constexpr int width = 16;
+  static constexpr int width = softmax_lanes;
 
   // Each line is a slice, of at least `width` elements.
   AXFOLD_KERNEL static void rows(lines in, lines out, index_t length, index_t count) {
