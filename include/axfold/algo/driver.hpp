@@ -4,6 +4,7 @@
 #include <axfold/exec/executor.hpp>
 #include <axfold/plan/schedule.hpp>
 
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -100,7 +101,7 @@ class driver {
     }
   }
 
-  void accumulate_into_scratch(index_t first, index_t last) const {
+  [[gnu::cold]] void accumulate_into_scratch(index_t first, index_t last) const {
     // On the stack until done, so that threads do not share cache lines.
     std::byte* const states = AXFOLD_STATES(cut_.tile_bytes);
     for (index_t i = first; i < last; ++i) {
@@ -110,11 +111,12 @@ class driver {
         accumulate_all(tile, states);
       else
         accumulate(tile, i % cut_.kept_parts, states);
-      std::copy_n(states, packs_of(tile) * kernels_.pack_bytes, scratch_ + i * cut_.tile_bytes);
+      std::memcpy(scratch_ + i * cut_.tile_bytes, states,
+                  static_cast<std::size_t>(packs_of(tile) * kernels_.pack_bytes));
     }
   }
 
-  void store_from_scratch(index_t first, index_t last) const {
+  [[gnu::cold]] void store_from_scratch(index_t first, index_t last) const {
     for (index_t i = first; i < last; ++i) {
       slab tile;
       locate_tile(tile, plan_, cut_, i);
@@ -140,7 +142,7 @@ class driver {
     }
   }
 
-  void accumulate(const slab& tile, index_t part, std::byte* states) const {
+  [[gnu::noinline]] void accumulate(const slab& tile, index_t part, std::byte* states) const {
     kernels_.reset(steps_.accumulation, states, packs_of(tile));
     const kernel_table::kernel kernel = plan_.kind == walk::rows           ? kernels_.rows
                                         : tile.width.extent >= plan_.lanes ? kernels_.columns

@@ -15,6 +15,35 @@ using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind
                                 kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
                                 kind::compensated, kind::on, kind::across, kind::defer>;
 
+template <class X>
+decltype(auto) view_or_expression(X& x) {
+  if constexpr (stored<X>)
+    return traits_of<X>::view_of(x);
+  else
+    return to_expression(x);
+}
+
+// X is the type of the user's operand, which decides the family of the result.
+template <class Binding, class Axes, class X, class Operand, class... Options>
+auto reduce_now(const Operand& x, const Options&... options) {
+  const auto fill = [&]<class... Views>(const Views&... views) {
+    if constexpr (stored<Operand> && Binding::results::size == 1 && sizeof...(Views) == 1 && !Binding::has_where &&
+                  !has_option<kind::along, Options...>) {
+      if (reduce_tiny<Binding, resolve_axes<Operand::rank>(Axes{})>(x, views..., options...)) return;
+    }
+    // Out of line, so that a tiny call sets up nothing for it.
+    [&]() __attribute__((noinline)) {
+      const auto reduction = make_reduction<Binding, Axes>(to_expression(x), options...);
+      require(Binding::template check_slices<typename Views::value_type...>(reduction.shape()));
+      reduction.run(executor_among(options...),
+                    make_storing<Binding, typename Views::value_type...>(reduction.accumulate.op, options...),
+                    views...);
+    }();
+  };
+  return deliver<Binding, Axes, X, Operand::rank>({x.extents(), reduced_axes<Axes, Operand::rank>(options...)}, fill,
+                                                  options...);
+}
+
 // No axis named means all of them.
 template <int... Axes>
 using short_axes = std::conditional_t<sizeof...(Axes) == 0, all_axes, axes<Axes...>>;
@@ -37,19 +66,7 @@ auto reduce(X&& x, const Options&... options) {
   } else if constexpr (detail::has_option<detail::kind::across, Options...>) {
     return detail::get_option<detail::kind::across>(options...).template reduce<binding, Axes, X>(x, options...);
   } else {
-    const auto reduction = detail::make_reduction<binding, Axes>(detail::to_expression(x), options...);
-    const auto fill = [&]<class... Views>(const Views&... views) {
-      detail::require(binding::template check_slices<typename Views::value_type...>(reduction.shape()));
-      const auto storing =
-          detail::make_storing<binding, typename Views::value_type...>(reduction.accumulate.op, options...);
-      if constexpr (sizeof...(Views) == 1 && !detail::has_option<detail::kind::along, Options...>) {
-        constexpr auto reduced = detail::resolve_axes<detail::rank_of<X&>>(Axes{});
-        if (detail::reduce_tiny<reduced, binding::with_positions>(reduction, std::get<0>(storing.writers), views...))
-          return;
-      }
-      reduction.run(detail::executor_among(options...), storing, views...);
-    };
-    return detail::deliver<binding, Axes, X, detail::rank_of<X&>>(reduction.shape(), fill, options...);
+    return detail::reduce_now<binding, Axes, X>(detail::view_or_expression(x), options...);
   }
 }
 

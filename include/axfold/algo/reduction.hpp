@@ -106,9 +106,12 @@ auto make_reduction(expression<Formula, Rank> x, const Options&... options) {
       x.shape,
       reduced_axes<Axes, Rank>(options...),
       {},
-      keep_both(std::move(x.owned), mask.owned),
+      std::move(x.owned),
       Binding::op::is_single && Binding::op::has_index};
-  if constexpr (mask.rank > 0) require(check_broadcast("where: the mask", mask.shape, x.shape));
+  if constexpr (has_option<kind::where, Options...>) {
+    require(check_broadcast("where: the mask", mask.shape, x.shape));
+    made.owned = keep_both(std::move(made.owned), mask.owned);
+  }
   require(check_formulas(x.formula, mask.formula));
   put_leaves(put_leaves(made.leaves.data(), x, Rank), mask, Rank);
   return made;

@@ -1,93 +1,76 @@
 // A reduction of so few elements that planning it would cost more than doing it.
 #pragma once
 
-#include <axfold/algo/checks.hpp>
-#include <axfold/kernel/store.hpp>
+#include <axfold/algo/binding.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Takes an axis into a loop, if the two make one in either order of storage.
-template <bool RowMajorOnly>
-AXFOLD_INLINE bool extend(loop& merged, loop next, const auto& each_operand) {
-  if (next.extent == 1) return true;
-  const auto encloses = [&](loop outer, loop inner) {
-    return each_operand([&](const strided& x) { return x.stride[outer.axis] == x.stride[inner.axis] * inner.extent; });
-  };
-  if (merged.extent == 1 || encloses(merged, next))
-    merged.axis = next.axis;
-  else if (RowMajorOnly || !encloses(next, merged))
-    return false;
-  merged.extent *= next.extent;
-  return true;
-}
+// Axes as one loop, with its strides in elements.
+struct tiny_loop {
+  index_t extent = 1, stride = 0, out_stride = 0;
 
-// False for a formula with a leaf that must first be computed or checked.
-template <class Leaves>
-inline constexpr bool only_elements = false;
+  // False unless the next axis makes one loop with those before, in row-major order or if allowed in the other.
+  bool take(const tiny_loop& next, bool either_order) {
+    if (next.extent == 1) return true;
+    if (extent == 1 || encloses(next)) {
+      stride = next.stride;
+      out_stride = next.out_stride;
+    } else if (!either_order || !next.encloses(*this)) {
+      return false;
+    }
+    extent *= next.extent;
+    return true;
+  }
 
-template <element... T>
-inline constexpr bool only_elements<type_list<T...>> = true;
-
-template <axis_bits Reduced, bool WithPositions>
-bool reduce_tiny(const auto& /*work*/, const auto& /*writer*/, const auto& /*output*/) {
-  return false;
-}
+  [[nodiscard]] bool encloses(const tiny_loop& inner) const {
+    return stride == inner.stride * inner.extent && out_stride == inner.out_stride * inner.extent;
+  }
+};
 
 // Does the work, with the bits that a plan would give, if it is one short column block for each of a few slices.
 // Anything else, errors included, is left to the plan.
-template <axis_bits Reduced, bool WithPositions, class Reduction, class Writer, class Out, int OutRank>
-  requires only_elements<typename decltype(Reduction::accumulate)::leaves>
-[[gnu::flatten]] bool reduce_tiny(const Reduction& work, const Writer& writer, const view<Out, OutRank>& output) {
-  constexpr int rank = std::tuple_size_v<typename decltype(work.extents)::base>;
-  if (const index_t size = product(work.extents); size == 0 || size > tuning::tiny_elements) return false;
-  if (OutRank != rank && OutRank != rank - std::popcount(Reduced)) return false;
-  const auto each_leaf = [&](const auto& holds) { return std::all_of(work.leaves.begin(), work.leaves.end(), holds); };
-  strided out;
-  out.stride[unit_axis] = 0;
-  const auto each_operand = [&](const auto& holds) { return holds(out) && each_leaf(holds); };
-  loop kept = no_loop;
-  loop run = no_loop;
-  int out_axis = 0;
+template <class Binding, axis_bits Reduced, class T, int Rank, class Out, int OutRank, class... Options>
+[[gnu::flatten]] inline bool reduce_tiny(const view<T, Rank>& x, const view<Out, OutRank>& out,
+                                         const Options&... options) {
+  if (x.size() == 0 || x.size() > tuning::tiny_elements) return false;
+  if (OutRank != Rank && OutRank != Rank - std::popcount(Reduced)) return false;
+  tiny_loop kept;
+  tiny_loop run;
+  bool fits = Binding::check(options...).ok();
 #pragma GCC unroll 8
-  for (int axis = 0; axis < rank; ++axis) {
-    const loop next{work.extents.at(axis), axis};
+  for (int axis = 0, out_axis = 0; axis < Rank; ++axis) {
     if (contains(Reduced, axis)) {
-      if ((OutRank == rank && output.extent(out_axis++) != 1) || !extend<WithPositions>(run, next, each_leaf))
-        return false;
+      fits &= OutRank != Rank || out.extent(out_axis++) == 1;
+      fits &= run.take({x.extent(axis), x.stride(axis)}, !Binding::with_positions);
     } else {
-      out.stride[axis] = next.extent > 1 ? output.stride(out_axis) * index_t{sizeof(Out)} : 0;
-      if (output.extent(out_axis++) != next.extent || !extend<false>(kept, next, each_operand)) return false;
+      fits &= out.extent(out_axis) == x.extent(axis) &&
+              kept.take({x.extent(axis), x.stride(axis), out.stride(out_axis)}, true);
+      ++out_axis;
     }
   }
-  const bool forwards = each_leaf([&](const strided& x) { return x.stride[run.axis] >= 0; });
-  const bool near = pitch_of(work.leaves, run.axis) <= tuning::near_bytes;
-  if (!forwards || run.extent > (near ? tuning::short_row : tuning::far_block)) return false;
-  if (kept.extent > 1 && out.stride[kept.axis] == 0) return false;
+  constexpr index_t size = sizeof(T);
+  const bool near = run.stride > 0 && run.stride <= tuning::near_bytes / size;
+  if (!fits || run.stride < 0 || run.extent > (near ? tuning::short_row : tuning::far_block)) return false;
+  if (kept.extent > 1 && kept.out_stride == 0) return false;
 
-  using kernels = decltype(work.accumulate);
-  using cursor = typename kernels::cursor;
-  const auto& [op, from] = work.accumulate;
-  const cursor origin = cursor::first_of(work.leaves.data());
-  // All are finished before any is stored, so the output may overlap an input.
-  typename kernels::single finished[tuning::tiny_elements];
+  using elements = source<input<canonical_t<T>>, unmasked, Binding::omits_nan, typename Binding::loaded_as>;
+  const tallying<typename Binding::reducer, Binding::counted> op{Binding::make_reducer(options...)};
+  const auto writer = Binding::template make_writer<0, Out>(options...);
+  // All are finished before any is stored, so the output may overlap the input.
+  using stored_type = canonical_t<Out>;
+  std::byte finished[tuning::tiny_elements][sizeof(Out)];
   for (index_t i = 0; i < kept.extent; ++i) {
-    auto state = op.template identity<1>();
-    op.absorb(state, column_block<std::remove_const_t<decltype(from)>, 1>{
-                         from,
-                         origin.moved(cursor::along(work.leaves.data(), kept.axis), i),
-                         cursor::along(work.leaves.data(), run.axis),
-                         run.extent,
-                         {0, 1},
-                         run.extent});
-    finished[i] = state;
+    auto slice = op.template identity<1>();
+    op.absorb(slice,
+              column_block<elements, 1>{
+                  {}, {bytes_of(x.data() + i * kept.stride)}, {run.stride * size}, run.extent, {0, 1}, run.extent});
+    const auto count = op.count_of(slice, run.extent);
+    const auto old =
+        writer.reads() ? load<stored_type, 1>(bytes_of(out.data() + i * kept.out_stride)) : lanes_t<stored_type, 1>{};
+    store(finished[i], writer(op.reducer.finish(slice.state, count), count, old));
   }
-  for (index_t i = 0; i < kept.extent; ++i) {
-    std::byte* const to = bytes_of(output.data()) + i * out.stride[kept.axis];
-    const auto count = op.count_of(finished[i], run.extent);
-    using stored_type = typename Writer::type;
-    const auto old = writer.reads() ? load<stored_type, 1>(to) : lanes_t<stored_type, 1>{};
-    store(to, writer(op.reducer.finish(finished[i].state, count), count, old));
-  }
+  for (index_t i = 0; i < kept.extent; ++i)
+    std::memcpy(bytes_of(out.data() + i * kept.out_stride), finished[i], sizeof(Out));
   return true;
 }
 

@@ -12,9 +12,10 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // Keeps alive the temporaries that leaves point into. It is null, and costs nothing, when there are none.
 using keeper = std::shared_ptr<const void>;
 
-inline keeper keep_both(keeper a, keeper b) {
+template <class Other>
+keeper keep_both(keeper a, Other b) {
   if (!a || !b) return a ? std::move(a) : std::move(b);
-  return std::make_shared<std::array<keeper, 2>>(std::array<keeper, 2>{std::move(a), std::move(b)});
+  return std::make_shared<std::pair<keeper, Other>>(std::move(a), std::move(b));
 }
 
 template <class Formula, int Rank>
@@ -33,9 +34,7 @@ struct expression {
 };
 
 template <class Formula, int Rank>
-struct operand_traits<expression<Formula, Rank>> {
-  static constexpr bool is_native = true;
-};
+inline constexpr bool is_native<expression<Formula, Rank>> = true;
 
 template <class T, int Rank>
 expression<input<canonical_t<T>>, Rank> leaf_expression(const view<T, Rank>& x, keeper owned = {}) {

@@ -76,17 +76,20 @@ struct row_block {
 
   template <class Predicate>
   AXFOLD_INLINE doubles<1> find(const Predicate& matches) const {
-    // 64 elements to a branch, so that a short row needs none that depends on its values.
-    for (index_t start = 0; start < length; start += 64) {
-      std::uint64_t found = 0;
-      for (index_t next = start; next < std::min(start + 64, length); next += N) {
-        const index_t i = std::min(next, length - N);
-        const auto [value, valid] = from.template at<N>(lanes.lane(i));
-        found |= lane_bits(intersect(matches(value), valid)) >> (next - i) << (next - start);
-      }
-      if (found != 0) return numbering.first + (start + std::countr_zero(found)) * numbering.step;
+    const auto match_at = [&](index_t i) {
+      const auto [value, valid] = from.template at<N>(lanes.lane(i));
+      return intersect(matches(value), valid);
+    };
+    index_t start = 0;
+    while (start + 64 < length && !any_lane(match_at(start))) start += N;
+    // The last 64 need no branch that depends on their values, and so a short row needs none at all.
+    std::uint64_t found = 0;
+    for (index_t next = start; next < (start + 64 < length ? start + N : length); next += N) {
+      const index_t i = std::min(next, length - N);
+      found |= lane_bits(match_at(i)) << (i - start);
     }
-    return infinity<double>;
+    if (found == 0) return infinity<double>;
+    return numbering.first + (start + std::countr_zero(found)) * numbering.step;
   }
 };
 

@@ -4,8 +4,6 @@
 #include <axfold/plan/loops.hpp>
 #include <axfold/plan/tuning.hpp>
 
-#include <numeric>
-
 namespace axfold::detail::inline AXFOLD_ISA {
 
 enum class walk : std::uint8_t {
@@ -54,7 +52,7 @@ inline index_t copies_for(index_t width, index_t rows, index_t lanes) {
   if (rows < 4 * fewest) return 0;
   const index_t most = std::max(fewest, tuning::folded_packs * lanes / width);
   const index_t copies = std::clamp(rows / tuning::rows_per_folded_lane, fewest, most);
-  const index_t whole_packs = lanes / std::gcd(lanes, width);
+  const index_t whole_packs = divide_up(lanes, width & -width);  // `lanes` is a power of two
   return copies >= whole_packs ? copies - copies % whole_packs : copies;
 }
 
@@ -67,7 +65,7 @@ inline void choose_walk(reduction_plan& plan) {
   plan.kind = walk::columns;
   plan.inner = no_loop;
   plan.copies = 1;
-  plan.block = pitch <= tuning::near_bytes || along_memory ? tuning::near_block : tuning::far_block;
+  plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block : tuning::far_block;
   if (plan.lanes == 1) return;
   if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row)) {
     plan.kind = walk::rows;
@@ -75,7 +73,7 @@ inline void choose_walk(reduction_plan& plan) {
     return;
   }
   const index_t rows = along_memory ? plan.reduced[1].extent : run.extent;
-  if (rows < tuning::far_block) return;
+  if (rows < tuning::least_folded_rows) return;
   const index_t copies = copies_for(plan.kept[0].extent * (along_memory ? run.extent : 1), rows, plan.lanes);
   if (copies < (along_memory ? 1 : 2)) return;
   plan.kind = walk::folded;
@@ -83,7 +81,8 @@ inline void choose_walk(reduction_plan& plan) {
   plan.block = plan.lanes;
   if (along_memory) {
     plan.inner = run;
-    std::copy_n(plan.reduced.loops + 1, --plan.reduced.count, plan.reduced.loops);
+    --plan.reduced.count;
+    for (int i = 0; i < plan.reduced.count; ++i) plan.reduced.loops[i] = plan.reduced.loops[i + 1];
   }
 }
 
@@ -111,11 +110,10 @@ inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, st
   make_loops(plan.reduced, operands, inputs, extents, reduced);
   choose_walk(plan);
 
-  if (plan.kind == walk::columns && plan.kept[0].extent < lanes) {
-    // Too few slices to fill a pack: take the lanes from the nearest loop that has enough.
-    loop* const end = plan.kept.loops + plan.kept.count;
-    loop* const wide = std::find_if(plan.kept.loops, end, [&](const loop& kept) { return kept.extent >= lanes; });
-    if (wide != end) std::rotate(plan.kept.loops, wide, wide + 1);
+  // With too few slices to fill a pack, take the lanes from the nearest loop that has enough.
+  for (int i = 1; i < plan.kept.count && plan.kind == walk::columns && plan.kept[0].extent < lanes; ++i) {
+    if (plan.kept[i].extent < lanes) continue;
+    for (int at = i; at > 0; --at) std::swap(plan.kept.loops[at], plan.kept.loops[at - 1]);
   }
   const index_t part =
       plan.kind == walk::rows ? tuning::row_part_elements : tuning::column_part_rows * plan.copies * plan.inner.extent;

@@ -17,7 +17,7 @@ struct schedule {
 };
 
 // Tiles of about `slices` slices.
-inline void cut_tiles(schedule& cut, const reduction_plan& plan, index_t pack_bytes, index_t slices) {
+[[gnu::noinline]] inline void cut_tiles(schedule& cut, const reduction_plan& plan, index_t pack_bytes, index_t slices) {
   const index_t lanes = plan.lanes;
   const index_t lanes_per_slice = plan.copies * plan.inner.extent;
   const index_t least = plan.kind == walk::rows ? 1 : divide_up(lanes, lanes_per_slice);
@@ -63,8 +63,8 @@ inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, in
 }
 
 // Sets the kept loops of a slab, and the rest to the start of the reduced range.
-inline void locate_tile(slab& box, const reduction_plan& plan, const schedule& cut, index_t tile) {
-  std::fill(std::begin(box.start), std::end(box.start), 0);
+[[gnu::noinline]] inline void locate_tile(slab& box, const reduction_plan& plan, const schedule& cut, index_t tile) {
+  for (index_t& coordinate : box.start) coordinate = 0;
   box.width = plan.kept[0];
   box.layers = plan.kept[1];
   box.inner = plan.inner;

@@ -16,6 +16,7 @@ inline constexpr index_t short_row = 16;
 
 // Rows in a block of columns. Far-apart rows are separate streams, which the prefetchers and an 8-way cache follow
 // only 8 at a time; rows that are close together are one stream, so more of them can share a merge into the state.
+// Narrow elements always take that many, since their states are several times their size.
 inline constexpr index_t far_block = 8;
 inline constexpr index_t near_block = 32;
 inline constexpr index_t near_bytes = 512;
@@ -24,6 +25,7 @@ inline constexpr index_t near_bytes = 512;
 // merged on its own at the end, so it should have taken this many rows.
 inline constexpr index_t folded_packs = 8;
 inline constexpr index_t rows_per_folded_lane = 256;
+inline constexpr index_t least_folded_rows = 8;
 
 // The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
 inline constexpr index_t max_parts = 64;

@@ -65,6 +65,12 @@ AXFOLD_INLINE void each_pack(const F& f, First& first, Rest&... rest) {
   }
 }
 
+// A copy that g++ cannot make in pieces smaller than a register, after which a load would stall.
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> by_register(const pack<T, N>& x) {
+  return load<T, N>(bytes_of(&x));
+}
+
 // A register at a time: g++ would copy the struct in halves, or clear it with a string instruction.
 template <int N, class State>
 AXFOLD_INLINE void copy_state(State& to, const State& from) {
@@ -120,7 +126,7 @@ AXFOLD_INLINE pack<T, N> interleave(const pack<T, N>& a, const pack<T, N>& b) {
           to_vector(a), to_vector(b), ((I & ~Count) + (Upper ? Count : 0) + ((I & Count) != 0 ? N : 0))...));
     }(std::make_integer_sequence<int, N>{});
   } else if constexpr (Count == N / 2) {
-    return {from_storage{}, {Upper ? a.v.hi : a.v.lo, Upper ? b.v.hi : b.v.lo}};
+    return {from_storage{}, {by_register(Upper ? a.v.hi : a.v.lo), by_register(Upper ? b.v.hi : b.v.lo)}};
   } else {
     return {from_storage{}, {interleave<Count, Upper>(a.v.lo, b.v.lo), interleave<Count, Upper>(a.v.hi, b.v.hi)}};
   }

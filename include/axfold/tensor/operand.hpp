@@ -52,7 +52,6 @@ struct operand_traits : standard_operand<T> {};
 template <class T, int Rank>
 struct operand_traits<view<T, Rank>> {
   static constexpr bool owns_storage = false;
-  static constexpr bool is_native = true;
 
   static const view<T, Rank>& view_of(const view<T, Rank>& x) { return x; }
 };
@@ -60,7 +59,6 @@ struct operand_traits<view<T, Rank>> {
 template <class T, int Rank>
 struct operand_traits<tensor<T, Rank>> {
   static constexpr bool owns_storage = true;
-  static constexpr bool is_native = true;
 
   static view<T, Rank> view_of(tensor<T, Rank>& x) { return x; }
   static view<const T, Rank> view_of(const tensor<T, Rank>& x) { return x; }
@@ -75,9 +73,16 @@ concept stored = requires(std::remove_reference_t<X>& x) { traits_of<X>::view_of
 template <class X>
 concept evaluated_first = requires(std::remove_reference_t<X>& x) { traits_of<X>::evaluate(x); };
 
-// A view, a tensor or an expression of this library.
+// A view, a tensor or an expression of this library. Every operator on a class in reach asks, so it must be cheap.
+template <class T>
+inline constexpr bool is_native = false;
+template <class T, int Rank>
+inline constexpr bool is_native<view<T, Rank>> = true;
+template <class T, int Rank>
+inline constexpr bool is_native<tensor<T, Rank>> = true;
+
 template <class X>
-concept native = traits_of<X>::is_native;
+concept native = is_native<std::remove_cvref_t<X>>;
 
 // X is what a forwarding reference deduces.
 template <class X>
