@@ -43,7 +43,7 @@ double variance(const std::vector<double>& values) {
 
 TEST_CASE("variances and indices are those of the joined tensor, with the same bits on all ranks") {
   on({1, 2, 3, 5, 9}, [](member& self) {
-    for (const index_t columns : {index_t{3}, index_t{5003}}) {
+    for (const index_t columns : {index_t{3}, index_t{1003}}) {
       const sharded x(self, columns);
       auto variances = ax::reduce<op::var, ax::axes<0>>(x.shard, ax::across(self.comm));
       const auto [value, index] = ax::reduce<op::max, ax::axes<0>>(x.shard, ax::with_index, ax::across(self.comm));

@@ -2,6 +2,7 @@
 
 #include <barrier>
 #include <cmath>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -85,7 +86,13 @@ std::vector<float> samples(int rank, index_t count) {
 }
 
 std::vector<float> plain_sums(int size, index_t count) {
-  std::vector<float> sums(static_cast<std::size_t>(count));
+  // Every rank asks for the same ones.
+  static std::mutex mutex;
+  static std::map<std::pair<int, index_t>, std::vector<float>> known;
+  const std::lock_guard lock(mutex);
+  std::vector<float>& sums = known[{size, count}];
+  if (!sums.empty()) return sums;
+  sums.resize(static_cast<std::size_t>(count));
   for (index_t i = 0; i < count; ++i) {
     double total = 0;
     for (int first = 0; first < size; first += 8) {

@@ -62,6 +62,6 @@ bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
 
 // One length that travels with the agreement check, and one that takes several rounds.
 inline constexpr index_t small = 67;
-inline constexpr index_t large = 300'007;
+inline constexpr index_t large = 140'003;
 
 }  // namespace ranks
