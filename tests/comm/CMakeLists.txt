@@ -4,12 +4,15 @@ target_include_directories(comm_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(comm_tests PRIVATE axfold_dev Catch2::Catch2)
 set_target_properties(comm_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
-axfold_add_catch_program(test_comm on_threads.cpp $<TARGET_OBJECTS:comm_tests>)
+axfold_add_catch_program(test_comm on_threads.cpp)
+target_link_libraries(test_comm PRIVATE comm_tests)
 axfold_add_run(test_comm test_comm ${AXFOLD_TEST_ARGUMENTS})
 
-if(MPI_FOUND)
-  axfold_add_catch_program(test_comm_mpi on_mpi.cpp $<TARGET_OBJECTS:comm_tests>)
-  axfold_add_run(test_comm_mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 9 $<TARGET_FILE:test_comm_mpi> ${AXFOLD_TEST_ARGUMENTS})
+if(MPI_FOUND AND NOT AXFOLD_SANITIZED) # MPI itself is not built with the sanitisers.
+  axfold_add_catch_program(test_comm_mpi on_mpi.cpp)
+  target_link_libraries(test_comm_mpi PRIVATE comm_tests)
+  axfold_add_run(test_comm_mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 9 $<TARGET_FILE:test_comm_mpi>
+                 ${AXFOLD_TEST_ARGUMENTS})
 endif()
 
 if(MPI_FOUND AND TARGET example_gradient_averaging)

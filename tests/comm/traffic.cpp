@@ -48,7 +48,7 @@ constexpr std::size_t header = 16;
 
 }  // namespace
 
-TEST_CASE("a rank sends at most its input, its result and headers") {
+TEST_CASE("a rank sends at most its input, its result and headers", "[huge]") {
   on({2, 3, 5, 64}, [](member& self) {
     meter& sent = meter::on(self.comm);
     const auto expect_at_most = [&](std::size_t bytes, place where = place::current()) {
@@ -67,7 +67,7 @@ TEST_CASE("a rank sends at most its input, its result and headers") {
   });
 }
 
-TEST_CASE("messages are as many as the manual calculates") {
+TEST_CASE("messages are as many as the manual calculates", "[huge]") {
   on({2, 3, 5, 64}, [](member& self) {
     meter& sent = meter::on(self.comm);
     const auto peers = static_cast<std::size_t>(self.size - 1);
@@ -86,7 +86,7 @@ TEST_CASE("messages are as many as the manual calculates") {
   });
 }
 
-TEST_CASE("scratch is bounded by the chunk, and a second call allocates nothing") {
+TEST_CASE("scratch is bounded by the chunk, and a second call allocates nothing", "[huge]") {
   on({1, 2, 3, 5, 9}, [](member& self) {
     std::vector<float> x(4 * mebibyte);
     const ax::view<float, 1> backwards(&x.back(), {x.size()}, {-1});
