@@ -73,7 +73,8 @@ AXFOLD_INLINE pack<U, N> saturate(const pack<T, N>& x) {
   using to = std::numeric_limits<U>;
   using from = std::numeric_limits<T>;
   if constexpr (std::floating_point<T>) {
-    constexpr T past_the_top = 2 * static_cast<T>(to::max() / 2 + 1);
+    constexpr auto half_the_range = to::max() / 2 + 1;
+    constexpr T past_the_top = 2 * static_cast<T>(half_the_range);
     const auto too_high = x >= past_the_top;
     const auto inside = keep(!(too_high | isnan(x)), raw_max(x, to::min()));
     return select(too_high & !isnan(x), pack<U, N>(to::max()), resize<U>(inside));
