@@ -150,7 +150,7 @@ T poison() {
 // Runs one reduction and checks every output. `op` tells the reference the op's parameters.
 template <class T, class Op, class... Options>
 void check_reduce(const strided<T>& x, const std::vector<int>& axes, const strided<bool>* mask, Op op,
-                  Options... options) {
+                  const Options&... options) {
   constexpr bool omit_nan = (std::is_same_v<Options, axfold::nan::omit_t> || ...);
   const auto result = axfold::reduce<Op>(x.input(), axfold::along(axes), options...);
   const problem p{x.shape, axes, [&](const index4& i) { return widen(x[i]); },

@@ -59,9 +59,8 @@ class evaluation {
 
   std::byte* finish(const Job& work) {
     std::byte* const storage = memory_.emplace_back(allocate_aligned(work.bytes(work.extents.data()))).get();
-    std::vector<strided> outputs;
-    for (std::size_t i = 0; i < work.results.size(); ++i)
-      outputs.push_back(work.layout(i, work.extents.data(), storage));
+    std::vector<strided> outputs(work.results.size());
+    for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] = work.layout(i, work.extents.data(), storage);
     if (storage != nullptr) run(work, outputs);
     done_.push_back({&work, storage});
     return storage;
