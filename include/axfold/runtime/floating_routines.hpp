@@ -121,9 +121,9 @@ constexpr bool exceeds_float(dtype compute) {
   return compute == dtype::f64 || compute == dtype::c128 || (is_integer(compute) && bytes_per(compute) >= 4);
 }
 
-// An extreme is exact in any working type.
 inline bool works_in_double(const reduce_desc& desc, dtype input) {
-  return exceeds_float(input) || (!is_extremum(desc.op) && exceeds_float(desc.compute.value_or(input)));
+  const bool is_exact = is_extremum(desc.op) && !is_complex(input);
+  return exceeds_float(input) || (!is_exact && exceeds_float(desc.compute.value_or(input)));
 }
 
 template <class Lazy>
