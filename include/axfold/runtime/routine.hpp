@@ -70,8 +70,6 @@ struct finisher {
       return both{after(std::get<0>(all), counts), std::get<1>(all)};
   }
 
-  using value_type = value_t<decltype(std::declval<const finisher&>().results({}, 0).first)>;
-
   AXFOLD_KERNEL static void run(const void* erased, const std::byte* bytes, index_t slices, index_t count,
                                 const finished_run& where) {
     finisher self = *static_cast<const finisher*>(erased);
@@ -82,6 +80,7 @@ struct finisher {
       const index_t pack = next < 0 ? packs.packs() - 1 : next;
       const index_t start = packs.start_of(pack);
       auto [value, index] = self.results(reinterpret_cast<const states*>(bytes)[pack], count);
+      using value_type = value_t<decltype(value)>;
       if constexpr (!std::same_as<decltype(index), absent>) store(to.indices + start * 8, index);
       if constexpr (std::same_as<value_type, double>) {
         if (to.as_float) {
@@ -108,7 +107,7 @@ template <class Accumulating, class Finishing, class Source, class After = as_it
   made.accumulation = erased_value(kernels{{accumulating}, from});
   made.finish = &last_step::run;
   made.finisher = erased_value(last_step{{finishing}, after});
-  made.result = runtime::dtype_of<typename last_step::value_type>;
+  made.result = runtime::dtype_of<value_t<decltype(std::declval<last_step>().results({}, 0).first)>>;
   return made;
 }
 
