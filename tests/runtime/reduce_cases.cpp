@@ -32,7 +32,7 @@ TEST_CASE("A tensor_desc takes lists, spans and ranges of any integers") {
   CHECK(dense.rank() == 3);
   CHECK(dense.size_bytes() == 48);
   CHECK(tensor_desc(dtype::f32, {2, 3}, {-10, 0}).size_bytes() == 44);
-  CHECK(tensor_desc(dtype::c128, {}).size_bytes() == 16);
+  CHECK(tensor_desc(dtype::c128, {}, {}).size_bytes() == 16);
   CHECK(tensor_desc(dtype::f32, {0, 3}).size_bytes() == 0);
   CHECK(tensor_desc(dtype::f32, {-2, 3}).size_bytes() == 0);
   for (const dtype type : all_types) {

@@ -65,7 +65,10 @@ expected oracle(const reduce_desc& d, dtype input, const slice& s) {
 bool is_admitted(const expected& right, dtype output, number got) {
   if (support::is_nan(right.value))
     return integral(output) ? got == rounded(output, support::wide_nan) : support::is_nan(got);
-  const wide slack = std::isfinite(support::magnitude(right.value)) ? right.tolerance : 0;
+  // `rounded` reaches a 16-bit float by way of float, which can turn a near tie into a tie.
+  const wide size = support::magnitude(right.value);
+  const bool is_half = output == dtype::f16 || output == dtype::bf16;
+  const wide slack = std::isfinite(size) ? right.tolerance + (is_half ? size * 0x1p-23L : 0) : 0;
   const number low = rounded(output, right.value - number(slack, slack));
   const number high = rounded(output, right.value + number(slack, slack));
   if (output == dtype::boolean) return std::abs(right.value.real()) <= slack || got == high;

@@ -29,8 +29,7 @@ inline status check_fields(const DLTensor& x) {
   if (x.shape == nullptr && x.ndim > 0) {
     return status::failure(errc::null_pointer, "DLTensor: shape is null, but ndim is %d", x.ndim);
   }
-  if (std::uint64_t end = 0;
-      __builtin_add_overflow(std::bit_cast<std::uintptr_t>(x.data), x.byte_offset, &end) || end > INT64_MAX) {
+  if (x.byte_offset > std::min<std::uint64_t>(INT64_MAX, ~std::bit_cast<std::uintptr_t>(x.data))) {
     return status::failure(errc::invalid_argument, "DLTensor: byte_offset %llu from %p is out of the address space",
                            static_cast<unsigned long long>(x.byte_offset), x.data);
   }

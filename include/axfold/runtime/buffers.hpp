@@ -39,7 +39,11 @@ inline status check_address(const buffer& x) {
   relative.data = nullptr;
   const address_range reach = addresses(relative, x.extents);
   const auto start = std::bit_cast<index_t>(x.memory.data);
-  if (start > -reach.first && start <= INT64_MAX - x.memory.size - reach.last) return {};
+  // A pointer with a tag in its top byte is negative here.
+  if (start > 0 ? start + reach.first > 0 && start <= INT64_MAX - x.memory.size - reach.last
+                : start >= INT64_MIN - reach.first && start + x.memory.size + reach.last <= 0) {
+    return {};
+  }
   return status::failure(errc::invalid_argument, "%s at %p reaches from byte %lld to %lld, out of the address space",
                          x.name, static_cast<void*>(x.memory.data), printed(reach.first), printed(reach.last));
 }

@@ -73,9 +73,10 @@ namespace axfold::runtime {
 
 // In the place of an output's strides: the plan chooses them, and plan.output() tells.
 struct any_layout_t {
-  explicit any_layout_t() = default;
+  // No default constructor, so that `{}` means the strides of rank 0.
+  AXFOLD_PER_ISA constexpr explicit any_layout_t(int /*tag*/) {}
 };
-inline constexpr any_layout_t any_layout{};
+inline constexpr any_layout_t any_layout{0};
 
 class tensor_desc {
  public:
