@@ -157,16 +157,21 @@ class driver {
 
   [[gnu::noinline]] void accumulate_folded(const slab& box, std::byte* states) const {
     const index_t packs = packs_for(box.copies * box.width.extent * box.inner.extent);
-    std::byte* const lanes = AXFOLD_STATES(packs * kernels_.pack_bytes);
+    const index_t layer_bytes = packs * kernels_.pack_bytes;
+    const pieces layers{box.layers.extent,
+                        std::clamp<index_t>(tuning::tile_bytes / 2 / layer_bytes, 1, box.layers.extent), 1};
+    std::byte* const lanes = AXFOLD_STATES(layers.size * layer_bytes);
     slab whole_rows = box;
     whole_rows.run.extent /= box.copies;
-    whole_rows.layers.extent = 1;
-    for (index_t layer = 0; layer < box.layers.extent && whole_rows.run.extent > 0; ++layer) {
-      whole_rows.start[box.layers.axis] = box.start[box.layers.axis] + layer;
-      kernels_.reset(steps_.accumulation, lanes, packs);
+    for (index_t first = 0; first < layers.length && whole_rows.run.extent > 0; first += layers.size) {
+      whole_rows.start[box.layers.axis] = box.start[box.layers.axis] + first;
+      whole_rows.layers.extent = layers.extent_at(first);
+      kernels_.reset(steps_.accumulation, lanes, packs * whole_rows.layers.extent);
       kernels_.columns(steps_.accumulation, plan_, whole_rows, lanes);
-      kernels_.unfold(steps_.accumulation, plan_, whole_rows, lanes,
-                      states + layer * packs_for(box.width.extent) * kernels_.pack_bytes);
+      for (index_t i = 0; i < whole_rows.layers.extent; ++i) {
+        kernels_.unfold(steps_.accumulation, plan_, whole_rows, lanes + i * layer_bytes,
+                        states + (first + i) * packs_for(box.width.extent) * kernels_.pack_bytes);
+      }
     }
     slab rest = box;
     rest.run.extent %= box.copies;

@@ -21,6 +21,8 @@ template <class T, seeking Goal>
 struct extreme {
   static constexpr bool by_size = Goal == seeking::largest;
   static constexpr bool least = Goal == seeking::least;
+  static constexpr bool as_signed =
+      std::same_as<T, std::uint64_t> && !by_size;  // only those compare in one instruction
   using value_type = std::conditional_t<by_size && !half_float<T> && !std::same_as<T, bool>, term_t<size_of, T>, T>;
 
   template <class Lanes>
@@ -28,6 +30,8 @@ struct extreme {
     if constexpr (std::integral<T>) {
       if constexpr (by_size || std::same_as<T, bool>)
         return size_of{}(x);
+      else if constexpr (as_signed)
+        return signed_bits(x) ^ INT64_MIN;
       else
         return x;
     } else if constexpr (by_size) {
@@ -44,7 +48,9 @@ struct extreme {
 
   template <class K, int N>
   static auto value(const pack<K, N>& key) {
-    if constexpr (std::integral<T>) {
+    if constexpr (as_signed) {
+      return reinterpret<T>(key ^ INT64_MIN);
+    } else if constexpr (std::integral<T>) {
       return key;
     } else if constexpr (half_float<T>) {
       return pack<T, N>{reinterpret<std::uint16_t>(by_size ? key : in_order(key + nan_count()) ^ sign_flip)};

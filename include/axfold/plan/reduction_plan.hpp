@@ -76,6 +76,7 @@ inline void choose_walk(reduction_plan& plan) {
   if (rows < tuning::least_folded_rows) return;
   const index_t copies = copies_for(plan.kept[0].extent * (along_memory ? run.extent : 1), rows, plan.lanes);
   if (copies < (along_memory ? 1 : 2)) return;
+  if (plan.count * plan.kept[0].extent < tuning::least_folded_elements && plan.kept[1].extent >= plan.lanes) return;
   plan.kind = walk::folded;
   plan.copies = copies;
   plan.block = plan.lanes;

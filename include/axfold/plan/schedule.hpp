@@ -22,10 +22,13 @@ struct schedule {
   const index_t lanes_per_slice = plan.copies * plan.inner.extent;
   const index_t least = plan.kind == walk::rows ? 1 : divide_up(lanes, lanes_per_slice);
   const index_t width = plan.kept[0].extent;
-  // A folded tile must fit the block that leaves are copied to, with its remainder.
-  const index_t widest = plan.kind != walk::folded ? slices
-                         : plan.copies > 1         ? width
-                                           : std::min(slices, (tuning::folded_packs - 2) * lanes / lanes_per_slice);
+  index_t widest = slices;
+  if (plan.kind == walk::folded) {
+    // The tile must fit the block that leaves are copied to, with its remainder.
+    widest = plan.copies > 1 ? width : std::min(slices, (tuning::folded_packs - 2) * lanes / lanes_per_slice);
+  } else if (plan.kind == walk::columns && plan.pitch(plan.kept[1].axis) < plan.pitch(plan.kept[0].axis)) {
+    widest = std::min(slices, 2 * lanes);  // the layers share cache lines, so they must follow each other soon
+  }
   cut.widths = {width, width <= widest ? width : std::max(least, widest - widest % least), least};
   const index_t packs = plan.packs_for(std::min(width, cut.widths.size + least - 1));
   const index_t depth = plan.kept[1].extent;

@@ -26,6 +26,8 @@ inline constexpr index_t near_bytes = 512;
 inline constexpr index_t folded_packs = 8;
 inline constexpr index_t rows_per_folded_lane = 256;
 inline constexpr index_t least_folded_rows = 8;
+// Below this many elements in a layer, those merges cost more than taking the lanes across layers, at a stride.
+inline constexpr index_t least_folded_elements = 200;
 
 // The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
 inline constexpr index_t max_parts = 64;

@@ -63,38 +63,54 @@ constexpr index_t product(index_span extents) {
 }
 
 // Zeros are passed over, so that the product of any of the extents fits too.
-inline status check_extents(index_span extents) {
+inline bool extents_fit(index_span extents) {
   index_t size = 1;
   for (const index_t extent : extents) {
-    if (extent < 0) {
-      return status::failure(errc::invalid_argument, "extents %s: each must be at least 0", list_text(extents).c_str());
-    }
-    if (extent > 0 && __builtin_mul_overflow(size, extent, &size)) {
-      return status::failure(errc::invalid_argument, "extents %s: their product must be below 2^63",
-                             list_text(extents).c_str());
-    }
+    if (extent < 0 || (extent > 0 && __builtin_mul_overflow(size, extent, &size))) return false;
   }
-  return {};
+  return true;
 }
 
 // Strides are in elements.
-inline status check_strides(index_span extents, index_span strides, index_t element_size) {
+inline bool strides_fit(index_span extents, index_span strides, index_t element_size) {
   index_t reach = 0;
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     index_t bytes = 0;
     if (extents[axis] > 1 &&
         (__builtin_mul_overflow(strides[axis], strides[axis] < 0 ? -element_size : element_size, &bytes) ||
          __builtin_mul_overflow(bytes, extents[axis], &bytes) || __builtin_add_overflow(reach, bytes, &reach))) {
-      return status::failure(errc::invalid_argument, "strides %s with extents %s: offsets must be below 2^63 bytes",
-                             list_text(strides).c_str(), list_text(extents).c_str());
+      return false;
     }
   }
-  return {};
+  return true;
+}
+
+inline status check_extents(index_span extents) {
+  if (extents_fit(extents)) return {};
+  bool negative = false;
+  for (const index_t extent : extents) negative |= extent < 0;
+  return status::failure(errc::invalid_argument, "extents %s: %s", list_text(extents).c_str(),
+                         negative ? "each must be at least 0" : "their product must be below 2^63");
+}
+
+inline status check_strides(index_span extents, index_span strides, index_t element_size) {
+  if (strides_fit(extents, strides, element_size)) return {};
+  return status::failure(errc::invalid_argument, "strides %s with extents %s: offsets must be below 2^63 bytes",
+                         list_text(strides).c_str(), list_text(extents).c_str());
+}
+
+// Out of line and by value, so that making a view is a few instructions in registers.
+template <int Rank>
+[[noreturn, gnu::cold, gnu::noinline]] void raise_bad_view(dims<Rank> extents, dims<Rank> strides,
+                                                           index_t element_size) {
+  require(check_extents(extents));
+  require(check_strides(extents, strides, element_size));
+  raise(status::failure(errc::null_pointer, "data is null, but extents %s need elements", list_text(extents).c_str()));
 }
 
 template <int Rank>
-dims<Rank> row_major_strides(const dims<Rank>& extents) {
-  require(check_extents(extents));
+inline dims<Rank> row_major_strides(const dims<Rank>& extents) {
+  if (!extents_fit(extents)) raise_bad_view(extents, extents, 1);
   auto strides = extents;
   index_t stride = 1;
   for (int axis = Rank - 1; axis >= 0; --axis) {

@@ -19,16 +19,15 @@ class view {
   = default;
 
   // Row-major.
-  AXFOLD_PER_ISA view(T* data, const dims<Rank>& extents) : view(data, extents, detail::row_major_strides(extents)) {}
+  [[gnu::always_inline]] AXFOLD_PER_ISA view(T* data, const dims<Rank>& extents)
+      : view(data, extents, detail::row_major_strides(extents)) {}
 
   // Strides are in elements, and may be zero or negative.
-  AXFOLD_PER_ISA view(T* data, const dims<Rank>& extents, const dims<Rank>& strides)
+  [[gnu::always_inline]] AXFOLD_PER_ISA view(T* data, const dims<Rank>& extents, const dims<Rank>& strides)
       : data_(data), extents_(extents), strides_(strides) {
-    detail::require(detail::check_extents(extents));
-    detail::require(detail::check_strides(extents, strides, sizeof(T)));
-    if (data == nullptr && size() > 0) {
-      detail::raise(detail::status::failure(errc::null_pointer, "data is null, but extents %s need elements",
-                                            detail::list_text(extents).c_str()));
+    if (!detail::extents_fit(extents) || !detail::strides_fit(extents, strides, sizeof(T)) ||
+        (data == nullptr && size() > 0)) {
+      detail::raise_bad_view(extents, strides, sizeof(T));
     }
   }
 
