@@ -125,18 +125,23 @@ class sheet_scatter {
   }
 
   // Lists the rows whose slot is in the range, with no branch that depends on an index.
-  [[gnu::noinline]] index_t pick_rows(const std::byte* index, index_t rows, index_t offset) {
+  AXFOLD_KERNEL index_t pick_rows(const std::byte* index, index_t rows, index_t offset) {
     const auto as_bits = [](index_t value) { return static_cast<std::uint64_t>(value); };
-    const index_t wrap = -job_.rule.lowest();
     const std::uint64_t first = as_bits(first_), span = as_bits(last_ - first_), along = as_bits(along_);
-    const index_t step = plan_.runs_across ? across_ : 0;
     pick* to = picks_.data();
-    for (index_t row = 0; row < rows; ++row, offset += step) {
-      const index_t given = load<index_t, 1>(index + row * 8).v;
-      const std::uint64_t slot = as_bits(given + ((given >> 63) & wrap)) - first;
-      *to = {row, static_cast<index_t>(slot * along + as_bits(offset))};
-      to += slot < span ? 1 : 0;
-    }
+    const auto pick_each = [&](index_t wrap, index_t step) {
+#pragma GCC unroll 4
+      for (index_t row = 0; row < rows; ++row) {
+        const index_t given = load<index_t, 1>(index + row * 8).v;
+        const std::uint64_t slot = as_bits(given + ((given >> 63) & wrap)) - first;
+        *to = {row, static_cast<index_t>(slot * along + as_bits(offset + row * step))};
+        to += slot < span ? 1 : 0;
+      }
+    };
+    if (job_.rule.wraps || plan_.runs_across)
+      pick_each(-job_.rule.lowest(), plan_.runs_across ? across_ : 0);
+    else
+      pick_each(0, 0);
     return to - picks_.data();
   }
 

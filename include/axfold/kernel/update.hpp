@@ -133,7 +133,7 @@ AXFOLD_KERNEL bool update_narrow(const void* erased, const indexed_rows& block) 
   const index_t ahead = in.extent * slot_bytes > tuning::cached_bytes ? tuning::narrow_rows_ahead : 0;
   index_t row = 0;
   for (; row + group + ahead <= in.count; row += group) {
-    prefetch(in.index, row * 8 + 2 * tuning::stream_bytes_ahead);
+    prefetch(in.index, row * 8 + tuning::stream_bytes_ahead);
     prefetch_lines(in.values.data + row * source_bytes, group * source_bytes, tuning::stream_bytes_ahead);
     if (ahead > 0) {
 #pragma GCC unroll 8
