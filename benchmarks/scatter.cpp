@@ -112,7 +112,7 @@ void sum_shapes(registration cases) {
 
 BENCHMARK(scatter<ax::op::sum>)->Apply(sum_shapes);
 BENCHMARK(scatter<ax::op::max>)->Args({200'000, 64, 20'000})->Args({1 << 22, 1, 1 << 16})->Apply(in_turns);
-BENCHMARK(scatter_on_two_threads)->Args({10'000, 256, 1'000})->Apply(sum_shapes);
+BENCHMARK(scatter_on_two_threads)->Args({20'000, 128, 2'000})->Apply(sum_shapes);
 
 // 100 updates in place. The argument is the number of slots, on which the time must not depend.
 template <class Op, class T>

@@ -139,7 +139,8 @@ formula_feed<Formula> leaf_feed(const strided& leaf, int rank) {
   return {e, max_rank};
 }
 
-// Stands for a feed that a call does not have.
+// These stand for what a call does not have.
+using no_operand = expression<unmasked, 0>;
 struct no_feed {};
 
 template <class Feed>

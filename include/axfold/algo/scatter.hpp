@@ -43,6 +43,14 @@ struct scatter_operands {
   dims<Rank> extents, out_extents;
 };
 
+template <bool Wanted>
+auto only_if([[maybe_unused]] const auto& operand) {
+  if constexpr (Wanted)
+    return operand;
+  else
+    return no_operand{};
+}
+
 // The results of a slot that receives nothing.
 template <class... Out, class Results>
 std::tuple<Out...> empty_results(const Results& results) {
@@ -71,19 +79,11 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   auto chosen = feed_of<bool>(in.chosen, Rank);
   constexpr bool takes_old = types::takes_old && !types::is_direct;
   constexpr bool masked = !std::same_as<decltype(valid), no_feed> || (takes_old && Binding::omits_nan);
-  const auto old_if = [&]<bool Wanted>(const auto& make) {
-    if constexpr (Wanted)
-      return make(in.old);
-    else
-      return no_feed{};
-  };
-  auto old = old_if.template operator()<takes_old>([](const auto& e) { return feed_of<work>(e, Rank); });
-  auto old_valid = old_if.template operator()<takes_old>(
-      [](const auto& e) { return feed_of<bool>(taking_part<Binding::omits_nan>(e, expression<unmasked, 0>{}), Rank); });
-  auto kept =
-      old_if.template operator()<keeps>([](const auto& e) { return feed_of<first, converting_result>(e, Rank); });
-  auto everything = old_if.template operator() < masked &&
-                    takes_old > ([](const auto& /*e*/) { return feed_of<bool>(to_expression(true), Rank); });
+  const auto first_elements = only_if<takes_old>(in.old);
+  auto old = feed_of<work>(first_elements, Rank);
+  auto old_valid = feed_of<bool>(taking_part<Binding::omits_nan>(first_elements, no_operand{}), Rank);
+  auto kept = feed_of<first, converting_result>(only_if<keeps>(in.old), Rank);
+  auto everything = feed_of<bool>(only_if<(masked && takes_old)>(to_expression(true)), Rank);
   const auto empty = empty_results<Out...>(results);
   const auto empty_first = feed_of<first>(to_expression(std::get<0>(empty)), Rank);
   const auto empty_last = formula_feed(to_expression(std::get<sizeof...(Out) - 1>(empty)), Rank);

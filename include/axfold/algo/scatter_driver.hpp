@@ -76,8 +76,9 @@ class scatter_driver {
   void share_among(index_t threads) {
     threads = std::clamp<index_t>(product(job_.extents) / tuning::parallel_elements, 1, threads);
     if (job_.valid == nullptr && job_.values->in_place(plan_.axis, plan_.lanes, false)) {
-      const index_t most =
-          std::min(plan_.strip, plan_.lanes.extent) * job_.values->size() / tuning::row_bytes_per_thread;
+      const bool streams = product(job_.extents) > tuning::cached_source_bytes / job_.values->size();
+      const index_t row_bytes = std::min(plan_.strip, plan_.lanes.extent) * job_.values->size();
+      const index_t most = row_bytes / (tuning::row_bytes_per_thread * (streams ? 2 : 1));
       layout_.ranges = std::max<index_t>(std::min({divide_up(threads, plan_.sheets()), most, job_.rule.extent}), 1);
     }
     tasks_ = std::min(threads, plan_.sheets() * layout_.ranges);

@@ -27,7 +27,7 @@ auto chosen_among([[maybe_unused]] const dims<Rank>& extents, [[maybe_unused]] c
     require(check_broadcast("where: the mask", mask.shape, extents));
     return made_ready(mask, executor_among(options...));
   } else {
-    return expression<unmasked, 0>{};
+    return no_operand{};
   }
 }
 

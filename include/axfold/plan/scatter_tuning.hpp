@@ -33,8 +33,10 @@ inline constexpr index_t backup_ratio = 4;
 // With this many slots for each update, states are kept in a hash table of the slots that are hit.
 inline constexpr index_t sparse_ratio = 32;
 
-// Threads that share the slots each read the whole index, which a row must have this many bytes for each to pay for.
+// Threads that share the slots each read the whole index, and the hardware fetches the rows beside those that they
+// pick. So a row needs this many bytes for each thread, and twice as many in a source that comes from memory.
 inline constexpr index_t row_bytes_per_thread = 128;
+inline constexpr index_t cached_source_bytes = index_t{1} << 24;
 
 // Segments up to this length are folded a pack of them at a time. This fixes the order of additions.
 inline constexpr index_t short_segment = 128;
