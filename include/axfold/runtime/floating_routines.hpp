@@ -66,7 +66,14 @@ template <class T, class Index, bool OmitNan>
 
 template <class T, bool OmitNan>
 [[gnu::cold]] reduce_routine cheap_routine(const reduce_desc& desc) {
-  if (is_plain_sum(desc.op)) return sum_or_mean<T>(desc.op, recoded<T, OmitNan>(terms_of<T>(desc.op)));
+  // A bare sum has no time to spare for a recoding.
+  if constexpr (OmitNan) {
+    if (desc.op == reduce_op::mean) return routine_for<T, op::mean>(plain_source<T, true>{});
+    if (is_plain_sum(desc.op)) return routine_for<T, op::sum>(recoded<T, true>(terms_of<T>(desc.op)));
+  } else {
+    if (desc.op == reduce_op::norm1) return routine_for<T, op::norm1>(plain_source<T>{});
+    if (is_plain_sum(desc.op)) return sum_or_mean<T>(desc.op, plain_source<T>{});
+  }
   if (adds_squares(desc.op)) return norm2_or_squares<T>(desc.op, plain_source<T, OmitNan>{});
   if (desc.indices) return extremum_routine<T, with_index_t, OmitNan>(desc.op);
   return extremum_routine<T, no_index_t, OmitNan>(desc.op);
