@@ -18,7 +18,9 @@ Out combined(const member& self, const std::vector<T>& values, const Options&...
   ax::tensor<Out, 1> out({small});
   std::fill_n(x.data(), small, values[static_cast<std::size_t>(self.rank)]);
   ax::all_reduce<Op>(self.comm, x, ax::into(out), options...);
-  expect(std::memcmp(out.data(), out.data() + 1, (small - 1) * sizeof(Out)) == 0, "depends on the place");
+  expect(std::ranges::equal(std::as_bytes(std::span(out.data(), small - 1)),
+                            std::as_bytes(std::span(out.data() + 1, small - 1))),
+         "depends on the place");
   return out(0);
 }
 
@@ -212,7 +214,8 @@ TEST_CASE("an operand may be an expression or a number") {
     ax::all_reduce<op::max>(self.comm, ax::new_axis<1>(column) * row, ax::into(out));
     bool right = true;
     for (index_t i = 0; i < out.size(); ++i) {
-      right = right && out.data()[i] == static_cast<float>((i / columns + 1) * (i % columns + self.size - 1));
+      const index_t product = (i / columns + 1) * (i % columns + self.size - 1);
+      right = right && out.data()[i] == static_cast<float>(product);
     }
     expect(right);
     std::int64_t count = 0;

@@ -7,7 +7,8 @@
 
 namespace axfold::detail::comm {
 
-struct fusion : option_of<fusion> {
+struct fusion {
+  using option_kind = fusion;
   index_t id;
 };
 
@@ -15,7 +16,7 @@ struct fusion : option_of<fusion> {
 
 namespace axfold::inline AXFOLD_ISA {
 
-constexpr detail::comm::fusion fusion_id(index_t id) { return {{}, id}; }
+constexpr detail::comm::fusion fusion_id(index_t id) { return {id}; }
 
 // It refers to its operands, which must outlive it and stay where they are.
 class batch {

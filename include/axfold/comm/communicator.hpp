@@ -3,6 +3,7 @@
 #include <axfold/comm/agreement.hpp>
 
 #include <initializer_list>
+#include <iterator>
 #include <ranges>
 #include <string_view>
 
@@ -126,7 +127,7 @@ class communicator {
     requires std::integral<std::ranges::range_value_t<Ranks>>
   AXFOLD_PER_ISA communicator create_group(std::string_view name, Ranks&& members) const {
     std::vector<index_t> list;
-    for (const auto member : members) list.push_back(static_cast<index_t>(member));
+    std::ranges::transform(members, std::back_inserter(list), [](auto member) { return static_cast<index_t>(member); });
     return communicator(detail::comm::make_group(state(), name, list));
   }
 
