@@ -44,7 +44,8 @@ struct accumulation {
     const auto across = cursor::along(inputs, box.width.axis);
     stage_buffers<leaves, width> room;
     reader<leaves, width> in(room, inputs, {no_loop, box.run.axis, no_loop, box.width.axis}, 0, 4 * width);
-    const bool together = cut.length <= tuning::batched_row && slices.width >= width && in.tallest(cut.length) >= width;
+    const bool together = cut.length <= tuning::batched_row(folds_once<decltype(op.reducer)>) &&
+                          slices.width >= width && in.tallest(cut.length) >= width;
     for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
       states* const packs = tile + layer * slices.packs();
       const auto row_at = [&](index_t slice, index_t rows, index_t i, index_t length) {

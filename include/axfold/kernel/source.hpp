@@ -43,7 +43,9 @@ struct source {
     }();
     const auto chosen = where.template at<Values::leaves::size, N>(place);
     const auto valid = [&] {
-      if constexpr (OmitNan)
+      if constexpr (OmitNan && std::same_as<Mask, unmasked>)
+        return without_nans<decltype(is_number(x))>{is_number(x)};
+      else if constexpr (OmitNan)
         return intersect(is_number(x), chosen);
       else
         return chosen;

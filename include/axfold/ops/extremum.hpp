@@ -97,6 +97,11 @@ struct rough_extreme {
     return both{kept, kept};
   }
 
+  template <int N>
+  auto lift(const pack<T, N>& x, const without_nans<mask<sizeof(T), N>>& /*valid*/) const {
+    return both{nan_to_infinity<Least>(x), pack<T, N>(0)};
+  }
+
   auto combine(const auto& a, const auto& b) const {
     return both{Least ? raw_min(a.first, b.first) : raw_max(a.first, b.first), a.second + b.second};
   }
@@ -109,6 +114,7 @@ struct extremum {
   using results = type_list<std::conditional_t<fold::by_size && std::same_as<T, bool>, std::uint8_t, value_type>>;
   static constexpr int width = width_for<T>;
   static constexpr bool ignores_count = fold::by_size || std::integral<T>;
+  static constexpr bool folds_once = true;
 
   template <int N>
   auto identity() const {
@@ -125,6 +131,12 @@ struct extremum {
 
   void absorb(auto& best, const auto& scanned, const auto& block) const {
     best = combine(best, key_of(scanned, block));
+  }
+
+  // The count only tells whether a slice is empty, and a finite extreme shows that it is not.
+  template <int N>
+  static auto shows_elements(const both<pack<T, N>, pack<T, N>>& rough) {
+    return isfinite(rough.first);
   }
 
   // The exact key of a block, from either fold.

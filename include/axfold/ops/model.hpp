@@ -12,6 +12,8 @@
 // and, for speed, any of
 //
 //   glance()                       a cheaper fold than scan(), whose result absorb takes too and may have to mend
+//   shows_elements(glanced)        the lanes that are surely not empty, for an op that wants no more of the count
+//   folds_once                     true if absorb seldom folds the block again
 //   loaded_as                      a type that holds every element, and that the folds would convert it to anyway
 //   ignores_count                  true if a count that is too high does no harm, so that masks need not be counted
 //   stands_alone(scanned)          whether, for slices of one block, alone(scanned) is what finish would come to
@@ -59,6 +61,9 @@ struct loaded<Reducer, T> {
 
 template <class Reducer>
 concept ignores_count = Reducer::ignores_count;
+
+template <class Reducer>
+concept folds_once = Reducer::folds_once;
 
 template <class Reducer>
 AXFOLD_INLINE auto first_fold(const Reducer& reducer) {

@@ -102,6 +102,7 @@ struct power_sum {
   using results = type_list<real_t<fractional_t<T>>>;
   static constexpr int width = width_for<work>;
   static constexpr bool ignores_count = true;
+  static constexpr bool folds_once = true;
   static constexpr bool twofold_lanes = carries_error<T, Policy>;
   // A double holds any sum of squares of floats, with no scale.
   static constexpr bool unscaled = is_single_precision<work> && std::same_as<Power, second_power>;

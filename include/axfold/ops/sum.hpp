@@ -44,6 +44,7 @@ struct integer_sum {
   using results = type_list<Result>;
   static constexpr int width = width_for<lane>;
   static constexpr bool ignores_count = true;
+  static constexpr bool folds_once = true;
   using loaded_as = std::conditional_t<std::same_as<Term, itself> && (sizeof(T) < 8), lane, T>;
 
   template <int N>
@@ -67,6 +68,7 @@ struct floating_sum {
   using results = type_list<fractional_t<term_t<Term, T>>>;
   static constexpr int width = width_for<work>;
   static constexpr bool ignores_count = true;
+  static constexpr bool folds_once = true;
   using loaded_as = complex_like_t<real_t<work>, T>;
 
   struct in_work {

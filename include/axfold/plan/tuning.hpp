@@ -39,8 +39,9 @@ inline constexpr index_t column_part_rows = 2048;
 // The states of one tile: half of the smallest L1, and strips of 2048 floats under `sum`.
 inline constexpr index_t tile_bytes = 16384;
 
-// Up to this length, as many rows as a pack has lanes are folded together. Floats then fill L1.
-inline constexpr index_t batched_row = 512;
+// Up to this length, as many rows as a pack has lanes are folded together. Floats then fill L1, which matters
+// only to an op that reads them again.
+constexpr index_t batched_row(bool read_once) { return read_once ? 1023 : 512; }
 
 // The block that a leaf is copied to must hold a leaf, or a folded block, which has as many rows as a pack has lanes.
 constexpr index_t stage_packs(index_t lanes) {

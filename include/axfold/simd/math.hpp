@@ -127,6 +127,16 @@ AXFOLD_INLINE pack<T, N> square(const pack<T, N>& x) {
   return x * x;
 }
 
+// x, with infinity in place of each NaN. x86's bare instruction returns its second operand then.
+template <bool Positive, class T, int N>
+AXFOLD_INLINE pack<T, N> nan_to_infinity(const pack<T, N>& x) {
+  const pack<T, N> bound = Positive ? infinity<T> : -infinity<T>;
+  if constexpr (XSIMD_WITH_SSE2 && !fast_math)
+    return Positive ? raw_min(bound, x) : raw_max(bound, x);
+  else
+    return select(isnan(x), bound, x);
+}
+
 // NaN if either is NaN, and -0 below +0.
 template <lane_number T, int N>
 AXFOLD_INLINE pack<T, N> minimum(const pack<T, N>& a, const std::type_identity_t<pack<T, N>>& b) {

@@ -32,6 +32,10 @@ AXFOLD_INLINE mask<Yes, N> select(const mask<Bytes, N>& m, const mask<Yes, N>& y
 struct all_lanes {};
 struct no_lanes {};
 
+// A mask that is known to leave out the NaNs of the lanes that it comes with, and nothing else.
+template <class Mask>
+struct without_nans : Mask {};
+
 // The lanes of x that are `valid`, and `neutral` in the others.
 template <class Valid, class Lanes>
 AXFOLD_INLINE Lanes keep(const Valid& valid, const Lanes& x, const std::type_identity_t<Lanes>& neutral) {
