@@ -113,7 +113,8 @@ TEST_CASE("to_dlpack hands over a tensor's own memory") {
 
   ax::tensor<int, 0> one;
   one() = 7;
-  CHECK(ax::from_dlpack<int, 0>(*managed(ax::to_dlpack(std::move(one))))() == 7);
+  const managed lone(ax::to_dlpack(std::move(one)));
+  CHECK(ax::from_dlpack<int, 0>(*lone)() == 7);
   CHECK(ax::from_dlpack<short, 1>(*managed(ax::to_dlpack(std::vector<short>{8, 9})))(1) == 9);
   CHECK(managed(ax::to_dlpack(ax::tensor<float, 2>({0, 3})))->dl_tensor.data == nullptr);
 }
