@@ -51,7 +51,7 @@ class deferred_reduction {
 template <class X, int Rank>
 bool has_column_major_results() {
   if constexpr (Rank > 1 && requires { traits_of<X>::template make_result<float, Rank>(dims<Rank>::filled(2)); }) {
-    const auto sample = make_result<X, float, Rank>(dims<Rank>::filled(2));
+    auto sample = make_result<X, float, Rank>(dims<Rank>::filled(2));  // if const, g++ warns that it is unset
     return as_view(sample).stride(0) == 1;
   } else {
     return false;
