@@ -96,7 +96,9 @@ TEST_CASE("a scalar is truncated, and must fit") {
 TEST_CASE("a bad offset is named, and nothing is written") {
   const tensor<float, 1> x({4});
   auto out = vector_of({7, 7});
-  const auto sums = [&](indices offsets) { return [=, &out] { segment_reduce<op::sum, 0>(x, offsets, into(out)); }; };
+  const auto sums = [&](const indices& offsets) {
+    return [=, &out] { segment_reduce<op::sum, 0>(x, offsets, into(out)); };
+  };
   CHECK(fails_with(outside, sums({-1, 2, 4}), {"offsets[0] is -1"}));
   CHECK(fails_with(errc::invalid_argument, sums({0, 3, 2}), {"offsets[2] is 2", "from 3"}));
   CHECK(fails_with(outside, sums({0, 2, 5}), {"offsets[2] is 5", "to 4"}));

@@ -84,7 +84,9 @@ class stager {
   }
 
   void list_addresses(std::byte* to, const std::byte* from, index_t width) const {
-    const auto put = [&](const std::byte* address) { std::memcpy(std::exchange(to, to + Size), &address, Size); };
+    const auto put = [&](const std::byte* address) {
+      std::memcpy(std::exchange(to, to + Size), bytes_of(&address), Size);
+    };
     for (index_t i = 0; i < constant_lanes_; ++i) put(from);
     for (index_t c = 0; c < copies_.extent && constant_lanes_ == 0; ++c) {
       for (index_t column = 0; column < width; ++column) {
