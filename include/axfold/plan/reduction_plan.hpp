@@ -66,7 +66,7 @@ inline void choose_walk(reduction_plan& plan) {
   plan.inner = no_loop;
   plan.copies = 1;
   plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block : tuning::far_block;
-  if (plan.lanes == 1) return;
+  if (plan.lanes == 1 || plan.count == 0) return;
   if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row)) {
     plan.kind = walk::rows;
     plan.block = tuning::leaf_packs * plan.lanes;
