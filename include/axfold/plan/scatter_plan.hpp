@@ -72,7 +72,9 @@ inline scatter_plan plan_scatter(std::span<const strided> operands, std::span<co
   const index_t steps = nest[0].extent;
   const bool closer = pitch_of(sources, nest[0].axis) < pitch_of(sources, axis);
   plan.runs_across = length < tuning::short_run ? steps > length : closer && steps >= tuning::short_run;
-  plan.chunk = plan.runs_across ? std::clamp<index_t>(tuning::block_rows / plan.lanes.extent, 1, steps) : closer ? steps : 1;
+  plan.chunk = plan.runs_across ? std::clamp<index_t>(tuning::block_rows / plan.lanes.extent, 1, steps)
+               : closer         ? steps
+                                : 1;
   return plan;
 }
 
