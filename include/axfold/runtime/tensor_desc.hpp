@@ -72,11 +72,8 @@ inline index_list dense_strides(index_span extents, const index_t* model = std::
 namespace axfold::runtime {
 
 // In the place of an output's strides: the plan chooses them, and plan.output() tells.
-struct any_layout_t {
-  // No default constructor, so that `{}` means the strides of rank 0.
-  AXFOLD_PER_ISA constexpr explicit any_layout_t(int /*tag*/) {}
-};
-inline constexpr any_layout_t any_layout{0};
+struct any_layout_t {};
+inline constexpr any_layout_t any_layout{};
 
 class tensor_desc {
  public:
@@ -91,7 +88,8 @@ class tensor_desc {
   AXFOLD_PER_ISA tensor_desc(dtype type, const detail::index_list& extents, const detail::index_list& strides)
       : type_(type), extents_(extents), strides_(strides) {}
 
-  AXFOLD_PER_ISA tensor_desc(dtype type, const detail::index_list& extents, any_layout_t /*tag*/)
+  // Deduced, so that a braced list always means strides.
+  AXFOLD_PER_ISA tensor_desc(dtype type, const detail::index_list& extents, std::same_as<any_layout_t> auto /*tag*/)
       : tensor_desc(type, extents) {
     any_layout_ = true;
   }
