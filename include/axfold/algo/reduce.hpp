@@ -23,6 +23,11 @@ decltype(auto) view_or_expression(X& x) {
     return to_expression(x);
 }
 
+template <class Binding, class... Views>
+auto writers_for(const outputs<Views...>& /*into*/, const auto&... options) {
+  return make_writers<Binding, typename Views::value_type...>(std::index_sequence_for<Views...>{}, options...);
+}
+
 // X is the type of the user's operand, which decides the family of the result.
 template <class Binding, class Axes, class X, class Operand, class... Options>
 auto reduce_now(const Operand& x, const Options&... options) {
@@ -60,6 +65,12 @@ template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Option
 auto reduce(X&& x, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
+  // Here, a wrong axis or output gives its error before a long list of the calls that led to it.
+  [[maybe_unused]] constexpr auto reduced = detail::resolve_axes<detail::rank_of<X&>>(Axes{});
+  if constexpr (detail::has_option<detail::kind::into, Options...>) {
+    using writers [[maybe_unused]] =
+        decltype(detail::writers_for<binding>(detail::get_option<detail::kind::into>(options...), options...));
+  }
   if constexpr (detail::has_option<detail::kind::defer, Options...>) {
     return detail::deferred_results<binding, detail::result_rank<Axes, detail::rank_of<X&>, Options...>, X>(
         detail::make_reduction<binding, Axes>(detail::to_expression(std::forward<X>(x)), options...), options...);

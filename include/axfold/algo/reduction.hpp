@@ -117,15 +117,19 @@ auto make_reduction(expression<Formula, Rank> x, const Options&... options) {
   return made;
 }
 
+template <class Binding, class... Out, std::size_t... I, class... Options>
+auto make_writers(std::index_sequence<I...> /*results*/, const Options&... options) {
+  static_assert(sizeof...(Out) == Binding::results::size,
+                "axfold: into needs one output for each result, indices included");
+  return std::tuple{Binding::template make_writer<I, Out>(options...)...};
+}
+
 // The last step for results that go to outputs of these types.
 template <class Binding, class... Out, class Tallying, class... Options>
 auto make_storing(const Tallying& op, const Options&... options) {
-  static_assert(sizeof...(Out) == Binding::results::size,
-                "axfold: into needs one output for each result, indices included");
-  return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return storing<Tallying, decltype(Binding::template make_writer<I, Out>(options...))...>{
-        op, {Binding::template make_writer<I, Out>(options...)...}};
-  }(std::index_sequence_for<Out...>{});
+  return [&]<class... Writers>(const std::tuple<Writers...>& writers) {
+    return storing<Tallying, Writers...>{op, writers};
+  }(make_writers<Binding, Out...>(std::index_sequence_for<Out...>{}, options...));
 }
 
 template <class... Options>
