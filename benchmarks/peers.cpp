@@ -150,7 +150,7 @@ void add_checked(const std::string& name, index_t bytes, const std::function<voi
   harness::add_prepared(name, bytes, [=, checked = false]() mutable {
     if (std::exchange(checked, true)) return theirs;
     mine();
-    const std::vector<Result> expected = *out;
+    const std::vector<Result> expected(out->begin(), out->end());
     std::ranges::fill(*out, -1);
     theirs();
     if (!std::ranges::equal(*out, expected, [](auto a, auto b) { return std::abs(a - b) * 20 <= std::abs(b); })) {
