@@ -8,6 +8,7 @@
 
 #include <bit>
 #include <cstring>
+#include <limits>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -32,7 +33,10 @@ struct mask;
 
 template <class T, int N>
 struct registers {
-  using numbers = xsimd::make_sized_batch_t<T, std::size_t{N}>;
+  // xsimd would prefer its AVX-VNNI registers, on which its fma rounds twice.
+  using numbers =
+      std::conditional_t<sizeof(T) * N == 32 && XSIMD_WITH_FMA3_AVX2, xsimd::batch<T, xsimd::fma3<xsimd::avx2>>,
+                         xsimd::make_sized_batch_t<T, std::size_t{N}>>;
   using flags = typename numbers::batch_bool_type;
 };
 
@@ -148,8 +152,10 @@ struct pack {
       return pack(0) - a;
     else if constexpr (split)
       return {from_storage{}, {-a.v.lo, -a.v.hi}};
+    else if constexpr (N == 1)
+      return -a.v;
     else
-      return {from_storage{}, -a.v};
+      return {from_storage{}, flip_sign(a.v)};
   }
 
   AXFOLD_INLINE friend pack operator<<(const pack& a, int bits) {
@@ -185,6 +191,13 @@ struct pack {
       return opaque(product);
     else
       return product;
+  }
+
+  // On AVX-512 xsimd negates by subtracting from 0, which leaves +0 as it is.
+  template <class Register>
+  AXFOLD_INLINE static Register flip_sign(const Register& x) {
+    using bits = signed_of_size<sizeof(T)>;
+    return xsimd::bitwise_cast<T>(xsimd::bitwise_cast<bits>(x) ^ std::numeric_limits<bits>::min());
   }
 
   template <class Flags>
