@@ -4,6 +4,12 @@
 
 #include <axfold/core/element.hpp>
 
+// g++ 12 warns about the placeholder operands inside its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
 
 #include <bit>
@@ -263,3 +269,5 @@ AXFOLD_INLINE pack<T, N> opaque(const pack<T, N>& x) {
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
+
+#pragma GCC diagnostic pop
