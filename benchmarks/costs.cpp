@@ -26,7 +26,7 @@ auto into(index_t n) {
 }
 
 template <class Op, class... Options>
-void along_rows(const auto& x, Options... options) {
+void along_rows(const auto& x, const Options&... options) {
   ax::reduce<Op, ax::axes<1>>(x, into<float>(x.extent(0)), options...);
 }
 
