@@ -121,8 +121,8 @@ TEST_CASE("any other Eigen expression is evaluated first") {
   CHECK(elements(product) == list{17, 37});
   CHECK(ax::sum(m, ax::where(m.array() > 2)) == 7);
   const auto t = digits<Eigen::ColMajor>();
-  const Eigen::Tensor<float, 2> doubled =
-      ax::sum<1>((t + t).slice(Eigen::array<int, 3>{}, Eigen::array<int, 3>{2, 3, 1}));
+  using indices = Eigen::array<Eigen::Index, 3>;
+  const Eigen::Tensor<float, 2> doubled = ax::sum<1>((t + t).slice(indices{}, indices{2, 3, 1}));
   CHECK(elements(doubled) == list{60, 660});
 }
 
