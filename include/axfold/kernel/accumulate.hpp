@@ -29,6 +29,8 @@ struct accumulation {
   using single = typename Tallying::template state<1>;
   using leaves = typename Source::leaves;
   using cursor = place<leaves>;
+  // In 16-byte registers a fold across lanes is short, and the second row loop would be the dearest to compile.
+  static constexpr bool batches_rows = register_bytes > 16;
 
   Tallying op;
   Source from;
@@ -44,7 +46,7 @@ struct accumulation {
     const auto across = cursor::along(inputs, box.width.axis);
     stage_buffers<leaves, width> room;
     reader<leaves, width> in(room, inputs, {no_loop, box.run.axis, no_loop, box.width.axis}, 0, 4 * width);
-    const bool together = cut.length <= tuning::batched_row(folds_once<decltype(op.reducer)>) &&
+    const bool together = batches_rows && cut.length <= tuning::batched_row(folds_once<decltype(op.reducer)>) &&
                           slices.width >= width && in.tallest(cut.length) >= width;
     for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
       states* const packs = tile + layer * slices.packs();
@@ -53,9 +55,11 @@ struct accumulation {
         return row_block<Source, width>{
             self.from, in.block(start, rows, length), length, {first_position + i * step, step}, length};
       };
-      for (index_t pack = 0; together && pack < slices.packs(); ++pack) {
-        self.op.absorb(packs[pack],
-                       row_blocks<Source, width>{row_at(slices.start_of(pack), width, 0, cut.length), cut.length});
+      if constexpr (batches_rows) {
+        for (index_t pack = 0; together && pack < slices.packs(); ++pack) {
+          self.op.absorb(packs[pack],
+                         row_blocks<Source, width>{row_at(slices.start_of(pack), width, 0, cut.length), cut.length});
+        }
       }
       for (index_t slice = 0; !together && slice < slices.width; ++slice) {
         update_lane(packs, slices, slice, [&](single& state) {
