@@ -25,8 +25,6 @@ struct place<type_list<T...>, std::index_sequence<I...>> {
     return {{leaves[I].data + offset_at(leaves[I].stride, box.start, rank)...}};
   }
 
-  static place first_of([[maybe_unused]] const strided* leaves) { return {{leaves[I].data...}}; }
-
   static steps along([[maybe_unused]] const strided* leaves, [[maybe_unused]] int axis) {
     return {leaves[I].stride[axis]...};
   }
