@@ -1,14 +1,14 @@
 // Views, expressions and reductions.
 #pragma once
 
-#include <axfold/algo/accumulator.hpp>
-#include <axfold/algo/assign.hpp>
-#include <axfold/algo/gather.hpp>
-#include <axfold/algo/layer_norm.hpp>
-#include <axfold/algo/reduce.hpp>
-#include <axfold/algo/scatter.hpp>
-#include <axfold/algo/segments.hpp>
-#include <axfold/algo/softmax.hpp>
+#include <axfold/algo/elementwise/assign.hpp>
+#include <axfold/algo/elementwise/layer_norm.hpp>
+#include <axfold/algo/elementwise/softmax.hpp>
+#include <axfold/algo/reduce/accumulator.hpp>
+#include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/gather.hpp>
+#include <axfold/algo/scatter/scatter.hpp>
+#include <axfold/algo/scatter/segments.hpp>
 #include <axfold/core/version.hpp>
 #include <axfold/expr/adaptors.hpp>
 #include <axfold/expr/functions.hpp>

@@ -2,7 +2,7 @@
 // rank order. Only then is anything written.
 #pragma once
 
-#include <axfold/algo/partial.hpp>
+#include <axfold/algo/reduce/partial.hpp>
 #include <axfold/comm/communicator.hpp>
 #include <axfold/comm/schedule.hpp>
 #include <axfold/comm/terms.hpp>

@@ -1,7 +1,7 @@
 // A job on an operand and outputs of any layout. It knows no type, and so is compiled once.
 #pragma once
 
-#include <axfold/algo/assign.hpp>
+#include <axfold/algo/elementwise/assign.hpp>
 #include <axfold/comm/communicator.hpp>
 #include <axfold/comm/schedule.hpp>
 

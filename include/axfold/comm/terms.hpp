@@ -2,7 +2,7 @@
 // instruction set, since the ranks of a job need not share a build.
 #pragma once
 
-#include <axfold/algo/binding.hpp>
+#include <axfold/algo/common/binding.hpp>
 #include <axfold/comm/statement.hpp>
 
 namespace axfold::detail::comm::inline AXFOLD_ISA {

@@ -2,7 +2,7 @@
 // converted on the stack, so that the order of operations is the one that the plan fixed.
 #pragma once
 
-#include <axfold/algo/driver.hpp>
+#include <axfold/algo/common/driver.hpp>
 #include <axfold/runtime/conversion.hpp>
 #include <axfold/runtime/tensor_desc.hpp>
 #include <axfold/runtime/tuning.hpp>

@@ -1,7 +1,7 @@
 // What a reduction plan is to compute, and the checks that it makes of that.
 #pragma once
 
-#include <axfold/algo/checks.hpp>
+#include <axfold/algo/common/checks.hpp>
 #include <axfold/ops/norm.hpp>
 #include <axfold/runtime/tensor_desc.hpp>
 

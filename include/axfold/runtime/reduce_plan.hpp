@@ -1,7 +1,7 @@
 // plan_reduce: check once, run many times.
 #pragma once
 
-#include <axfold/algo/options.hpp>
+#include <axfold/algo/common/options.hpp>
 #include <axfold/runtime/buffers.hpp>
 #include <axfold/runtime/result_writer.hpp>
 #include <axfold/runtime/routines.hpp>

@@ -1,7 +1,7 @@
 // plan_scatter_value: one value replaces, is added to or multiplies the elements that an index names.
 #pragma once
 
-#include <axfold/algo/options.hpp>
+#include <axfold/algo/common/options.hpp>
 #include <axfold/runtime/buffers.hpp>
 #include <axfold/runtime/scatter_routines.hpp>
 

@@ -1,7 +1,7 @@
 // Which kernels serve each type in a scatter of one value.
 #pragma once
 
-#include <axfold/algo/scatter_value.hpp>
+#include <axfold/algo/scatter/scatter_value.hpp>
 #include <axfold/runtime/scalar.hpp>
 
 namespace axfold::runtime {

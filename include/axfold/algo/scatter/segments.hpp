@@ -1,10 +1,10 @@
 // segment_reduce
 #pragma once
 
-#include <axfold/algo/indices.hpp>
-#include <axfold/algo/reduce.hpp>
-#include <axfold/algo/segment_loops.hpp>
-#include <axfold/algo/slot_binding.hpp>
+#include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/indices.hpp>
+#include <axfold/algo/scatter/segment_loops.hpp>
+#include <axfold/algo/scatter/slot_binding.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

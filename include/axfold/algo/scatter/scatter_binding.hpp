@@ -1,7 +1,7 @@
 // The options that name a scatter's destination, and the types that it then works in.
 #pragma once
 
-#include <axfold/algo/slot_binding.hpp>
+#include <axfold/algo/scatter/slot_binding.hpp>
 
 namespace axfold::detail {
 

@@ -1,8 +1,8 @@
 // gather, as a formula: its table's leaves stand still along the axis, and it reads at an offset from where they are.
 #pragma once
 
-#include <axfold/algo/indices.hpp>
-#include <axfold/algo/reduce.hpp>
+#include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/indices.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,7 +1,7 @@
 // The index of a scatter or a gather: the bounds policies, and the checks on its shape and its values.
 #pragma once
 
-#include <axfold/algo/feed.hpp>
+#include <axfold/algo/scatter/feed.hpp>
 
 namespace axfold::detail::kind {
 struct bounds;

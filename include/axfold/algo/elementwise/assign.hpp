@@ -1,9 +1,9 @@
 // assign and eval.
 #pragma once
 
-#include <axfold/algo/binding.hpp>
-#include <axfold/algo/evaluation.hpp>
-#include <axfold/algo/hoist.hpp>
+#include <axfold/algo/common/binding.hpp>
+#include <axfold/algo/deferred/evaluation.hpp>
+#include <axfold/algo/deferred/hoist.hpp>
 #include <axfold/expr/functions.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

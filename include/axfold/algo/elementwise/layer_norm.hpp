@@ -1,9 +1,9 @@
 // layer_norm, as an expression over a deferred reduction.
 #pragma once
 
-#include <axfold/algo/assign.hpp>
-#include <axfold/algo/reduce.hpp>
-#include <axfold/algo/same_shape.hpp>
+#include <axfold/algo/elementwise/assign.hpp>
+#include <axfold/algo/elementwise/same_shape.hpp>
+#include <axfold/algo/reduce/reduce.hpp>
 #include <axfold/expr/adaptors.hpp>
 #include <axfold/expr/operators.hpp>
 

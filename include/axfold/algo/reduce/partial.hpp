@@ -2,7 +2,7 @@
 // shifted and combined with others, and later from those states to the outputs.
 #pragma once
 
-#include <axfold/algo/reduction.hpp>
+#include <axfold/algo/reduce/reduction.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

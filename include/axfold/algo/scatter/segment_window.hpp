@@ -2,7 +2,7 @@
 // rows that is evaluated into a buffer, and serves many short segments.
 #pragma once
 
-#include <axfold/algo/feed.hpp>
+#include <axfold/algo/scatter/feed.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,8 +1,8 @@
 // accumulator: a reduction of data that arrives in chunks.
 #pragma once
 
-#include <axfold/algo/partial.hpp>
-#include <axfold/algo/reduce.hpp>
+#include <axfold/algo/reduce/partial.hpp>
+#include <axfold/algo/reduce/reduce.hpp>
 
 #include <vector>
 

@@ -2,8 +2,8 @@
 // its own. It is then computed once for each of its own elements, not for each that it is broadcast to.
 #pragma once
 
-#include <axfold/algo/job.hpp>
-#include <axfold/algo/map.hpp>
+#include <axfold/algo/common/map.hpp>
+#include <axfold/algo/deferred/job.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,9 +1,9 @@
 // scatter_reduce
 #pragma once
 
-#include <axfold/algo/reduce.hpp>
-#include <axfold/algo/scatter_binding.hpp>
-#include <axfold/algo/scatter_value.hpp>
+#include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/scatter_binding.hpp>
+#include <axfold/algo/scatter/scatter_value.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -2,8 +2,8 @@
 // a block of scratch, a few slices at a time.
 #pragma once
 
-#include <axfold/algo/assign.hpp>
-#include <axfold/algo/same_shape.hpp>
+#include <axfold/algo/elementwise/assign.hpp>
+#include <axfold/algo/elementwise/same_shape.hpp>
 #include <axfold/kernel/normalise.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -1,7 +1,7 @@
 // Runs one sheet of a scatter for a range of its slots, which no other thread touches.
 #pragma once
 
-#include <axfold/algo/scatter_job.hpp>
+#include <axfold/algo/scatter/scatter_job.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -2,8 +2,8 @@
 // compile.
 #pragma once
 
-#include <axfold/algo/checks.hpp>
-#include <axfold/algo/options.hpp>
+#include <axfold/algo/common/checks.hpp>
+#include <axfold/algo/common/options.hpp>
 #include <axfold/kernel/source.hpp>
 #include <axfold/kernel/store.hpp>
 #include <axfold/ops/tally.hpp>

@@ -1,7 +1,7 @@
 // A reduction of so few elements that planning it would cost more than doing it.
 #pragma once
 
-#include <axfold/algo/binding.hpp>
+#include <axfold/algo/common/binding.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,7 +1,7 @@
 // The loops that reduce a run of segments: side by side where each is a line of elements, or down their columns.
 #pragma once
 
-#include <axfold/algo/segment_window.hpp>
+#include <axfold/algo/scatter/segment_window.hpp>
 #include <axfold/kernel/results.hpp>
 #include <axfold/kernel/segment_blocks.hpp>
 

@@ -1,7 +1,7 @@
 // A scalar as the source of a scatter: its conversion, and the entry for ranks that are known only at run time.
 #pragma once
 
-#include <axfold/algo/scatter_driver.hpp>
+#include <axfold/algo/scatter/scatter_driver.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

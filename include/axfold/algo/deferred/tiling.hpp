@@ -2,7 +2,7 @@
 // result: one that would is made coarser, or given up.
 #pragma once
 
-#include <axfold/algo/job.hpp>
+#include <axfold/algo/deferred/job.hpp>
 #include <axfold/plan/reduction_plan.hpp>
 #include <axfold/tensor/overlap.hpp>
 

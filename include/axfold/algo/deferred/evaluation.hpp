@@ -1,8 +1,8 @@
 // Runs a call that waits for deferred reductions: first those that cannot be cut with it, then tile by tile.
 #pragma once
 
-#include <axfold/algo/driver.hpp>
-#include <axfold/algo/tiling.hpp>
+#include <axfold/algo/common/driver.hpp>
+#include <axfold/algo/deferred/tiling.hpp>
 #include <axfold/expr/expression.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

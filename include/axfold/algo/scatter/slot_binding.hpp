@@ -1,8 +1,8 @@
 // What scatter_reduce and segment_reduce share: their options, and the feeds and results that those lead to.
 #pragma once
 
-#include <axfold/algo/feed.hpp>
-#include <axfold/algo/reduction.hpp>
+#include <axfold/algo/reduce/reduction.hpp>
+#include <axfold/algo/scatter/feed.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
 #include <axfold/kernel/results.hpp>

@@ -1,7 +1,7 @@
 // `defer`: a reduction becomes a job, and each of its results a pending leaf.
 #pragma once
 
-#include <axfold/algo/reduction.hpp>
+#include <axfold/algo/reduce/reduction.hpp>
 #include <axfold/kernel/short_slices.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -2,7 +2,7 @@
 // allocates.
 #pragma once
 
-#include <axfold/algo/scatter_sheet.hpp>
+#include <axfold/algo/scatter/scatter_sheet.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

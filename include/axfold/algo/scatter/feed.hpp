@@ -2,9 +2,9 @@
 // Its formula is hidden, so scatter and segments compile their loops once for each op and type.
 #pragma once
 
-#include <axfold/algo/checks.hpp>
-#include <axfold/algo/evaluation.hpp>
-#include <axfold/algo/map.hpp>
+#include <axfold/algo/common/checks.hpp>
+#include <axfold/algo/common/map.hpp>
+#include <axfold/algo/deferred/evaluation.hpp>
 #include <axfold/kernel/source.hpp>
 #include <axfold/kernel/update.hpp>
 #include <axfold/plan/scatter_plan.hpp>

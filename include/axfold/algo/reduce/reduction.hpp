@@ -1,8 +1,8 @@
 // A reduction whose operand and options are checked and lowered, and which only lacks its outputs.
 #pragma once
 
-#include <axfold/algo/binding.hpp>
-#include <axfold/algo/evaluation.hpp>
+#include <axfold/algo/common/binding.hpp>
+#include <axfold/algo/deferred/evaluation.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

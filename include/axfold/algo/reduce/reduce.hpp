@@ -1,8 +1,8 @@
 // reduce, and its short forms.
 #pragma once
 
-#include <axfold/algo/defer.hpp>
-#include <axfold/algo/tiny.hpp>
+#include <axfold/algo/reduce/defer.hpp>
+#include <axfold/algo/reduce/tiny.hpp>
 #include <axfold/ops/extremum.hpp>
 #include <axfold/ops/norm.hpp>
 #include <axfold/ops/product.hpp>
