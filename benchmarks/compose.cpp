@@ -93,6 +93,35 @@ void add_nearest_centre() {
   add(name + "Eigen Tensor", bytes, [=] { nearest_by_eigen(x.data(), c.data(), nearest.data()); });
 }
 
+// Rows of 64 go to 1024 slots, or make segments of 32.
+void add_scatter() {
+  constexpr index_t rows = 1 << 20, length = 64, slots = 1024;
+  const auto add_both = [](const std::string& name, const auto& run) {
+    const auto add_one = [&](const char* contender, auto... defer) {
+      harness::add_prepared(name + ", rows 1048576x64/" + contender, 4 * rows * length, [=] {
+        std::vector<index_t> index(rows), offsets(rows / 32 + 1);
+        std::minstd_rand random(1);
+        for (index_t& slot : index) slot = static_cast<index_t>(random() % slots);
+        for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<index_t>(32 * i);
+        const matrix x(harness::random_data<float, rows * length>(), {rows, length});
+        return [=] { run(x, index, offsets, defer...); };
+      });
+    };
+    add_one("defer", ax::defer);
+    add_one("eager");
+  };
+  add_both("scatter of centred rows", [](const matrix& x, const auto& index, const auto&, auto... defer) {
+    ax::scatter_reduce<op::sum, 0>(x - ax::mean<1>(x, ax::keepdims, defer...), index, ax::into(output(slots, length)));
+  });
+  add_both("scatter of sums of squares", [](const matrix& x, const auto& index, const auto&, auto... defer) {
+    ax::scatter_reduce<op::sum, 0>(ax::sum<1>(ax::square(x), defer...), index, ax::into(output(slots)));
+  });
+  add_both("segments of centred rows", [](const matrix& x, const auto&, const auto& offsets, auto... defer) {
+    ax::segment_reduce<op::sum, 0>(x - ax::mean<1>(x, ax::keepdims, defer...), offsets,
+                                   ax::into(output(rows / 32, length)));
+  });
+}
+
 // 256 MiB, which no cache holds.
 template <class Dearer, class Other, class Both>
 void add_many(const std::string& name, const char* dearer, const char* other) {
@@ -112,6 +141,7 @@ void add_many(const std::string& name, const char* dearer, const char* other) {
   add_softmax();
   add_layer_norm();
   add_nearest_centre();
+  add_scatter();
   add_many<op::max, op::min, op::many<op::min, op::max>>("min and max", "max", "min");
   add_many<op::var, op::mean, op::many<op::mean, op::var>>("mean and var", "var", "mean");
   return true;

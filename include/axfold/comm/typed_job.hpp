@@ -76,7 +76,7 @@ struct job_input {
     require(check_formulas(given.formula));
     if constexpr (defers<formula>) {
       auto settled = given;
-      prepare(settled, {});
+      compute_deferred(settled, {});
       leaves = settled.leaves;
       inner_results = std::move(settled.owned);
     }

@@ -14,6 +14,13 @@ struct row_box {
   loop rows, lanes;
 };
 
+// Consecutive positions of an axis.
+struct stretch {
+  index_t first, count;
+
+  [[nodiscard]] index_t end() const { return first + count; }
+};
+
 struct scatter_plan {
   int rank, axis;
   loop lanes;        // contiguous in the destination

@@ -1,6 +1,7 @@
 // Runs a call that waits for deferred reductions: first those that cannot be cut with it, then tile by tile.
 #pragma once
 
+#include <axfold/algo/common/checks.hpp>
 #include <axfold/algo/common/driver.hpp>
 #include <axfold/algo/deferred/tiling.hpp>
 #include <axfold/expr/expression.hpp>
@@ -15,9 +16,8 @@ class evaluation {
 
   // The outputs have the root's axes, and do not overlap each other.
   void run(const Job& root, std::span<const strided> outputs) {
-    for (const strided& leaf : root.inputs) check(leaf);
-    tiling<Job> cut(root, outputs, done_);
-    while (const Job* const first = cut.next_whole()) finish(*first);
+    check_under(root);
+    const tiling<Job> cut = cut_into_tiles(root, outputs, {});
 
     // Threads take tiles of their own, unless there are too few: then they share each.
     const index_t tiles = cut.tiles();
@@ -30,12 +30,33 @@ class evaluation {
         box_of start, extents;
         cut.locate(tile, start, extents);
         for (const auto& step : cut.steps()) {
-          const box_of box = cut.bind(step, start, extents, scratch.get() + task * cut.scratch_bytes(), operands);
-          step.work->run(step.work->self, operands, {box.data(), step.work->extents.size()},
-                         tasks == 1 ? executor_ : executor_ref{});
+          cut.run(step, start, extents, scratch.get() + task * cut.scratch_bytes(), operands,
+                  tasks == 1 ? executor_ : executor_ref{});
         }
       }
     });
+  }
+
+  void check_under(const Job& root) {
+    for (const strided& leaf : root.inputs) check(leaf);
+  }
+
+  // Whether the root, or a job that was checked, reads from these outputs, which have elements.
+  [[nodiscard]] bool reads(const Job& root, std::span<const strided> outputs, index_span out_extents) const {
+    const auto clobbered = [&](const Job* work) {
+      return product(work->extents) > 0 &&
+             std::any_of(work->inputs.begin(), work->inputs.end(), [&](const strided& leaf) {
+               return !is_pending(leaf) && may_clobber({&leaf, 1}, work->extents, outputs, out_extents);
+             });
+    };
+    return clobbered(&root) || std::any_of(checked_.begin(), checked_.end(), clobbered);
+  }
+
+  // Also computes the jobs that cannot be cut with the root.
+  tiling<Job> cut_into_tiles(const Job& root, std::span<const strided> outputs, tile_size wanted) {
+    tiling<Job> cut(root, outputs, done_, wanted);
+    while (const Job* const first = cut.next_whole()) finish(*first);
+    return cut;
   }
 
   // The leaf, pointing at its whole result, which lives as long as this object.
@@ -54,7 +75,7 @@ class evaluation {
     if (std::count(checked_.begin(), checked_.end(), work) > 0) return;
     checked_.push_back(work);
     if (work->check != nullptr) require(work->check(work->self));
-    for (const strided& inner : work->inputs) check(inner);
+    check_under(*work);
   }
 
   std::byte* finish(const Job& work) {
@@ -81,7 +102,7 @@ void run_in_tiles(Job root, std::span<const strided> outputs, const executor_ref
 
 // For a consumer that cannot be cut: computes the results that an expression waits for, and points it at them.
 template <class Formula, int Rank>
-void prepare([[maybe_unused]] expression<Formula, Rank>& x, [[maybe_unused]] const executor_ref& executor) {
+void compute_deferred([[maybe_unused]] expression<Formula, Rank>& x, [[maybe_unused]] const executor_ref& executor) {
   if constexpr (defers<Formula>) {
     const auto results = std::make_shared<evaluation<std::enable_if_t<defers<Formula>, job>>>(executor);
     for (strided& leaf : x.leaves) {

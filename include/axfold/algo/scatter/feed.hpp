@@ -3,8 +3,10 @@
 #pragma once
 
 #include <axfold/algo/common/checks.hpp>
+#include <axfold/algo/common/driver.hpp>
 #include <axfold/algo/common/map.hpp>
-#include <axfold/algo/deferred/evaluation.hpp>
+#include <axfold/expr/expression.hpp>
+#include <axfold/expr/pending.hpp>
 #include <axfold/kernel/source.hpp>
 #include <axfold/kernel/update.hpp>
 #include <axfold/plan/scatter_plan.hpp>
@@ -51,9 +53,13 @@ class feed {
            std::equal(out.stride, out.stride + rank, leaves_[0].stride);
   }
 
-  // If writing the outputs could change it, it is read from a copy from now on. The outputs have elements.
+  // Replaces its leaves by as many others.
+  void point_at(const strided* others) { std::copy_n(others, leaves_.size(), leaves_.begin()); }
+
+  // If writing the outputs could change it, it is read from a copy from now on.
   void keep_clear_of(std::span<const strided> outputs, index_span out_extents, index_span extents) {
-    if (product(extents) == 0 || !may_clobber(leaves_, extents, outputs, out_extents)) return;
+    if (product(extents) == 0 || product(out_extents) == 0 || !may_clobber(leaves_, extents, outputs, out_extents))
+      return;
     per_axis own;
     strided dense{nullptr, size_, {}};
     index_t bytes = size_;

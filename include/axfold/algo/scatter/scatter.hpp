@@ -60,6 +60,39 @@ std::tuple<Out...> empty_results(const Results& results) {
   return values;
 }
 
+// `sources` are those of the job's feeds that have the source's extents. The first output's elements are of type Out.
+template <class Out, class Job>
+void scatter_at_once(const Job& job, std::span<feed* const> sources, const executor_ref& executor) {
+  for (feed* each : sources) {
+    if (each != nullptr) each->keep_clear_of(job.outputs, job.out_extents, job.extents);
+  }
+  const scatter_driver<Job> driver(job, executor.concurrency());
+  require(driver.template run<Out>(allocate_aligned(driver.scratch_bytes()).get(), executor));
+}
+
+// Returns false, with the outputs as they were, if windows do not suit the source or one of them has a bad index.
+template <class Out, class Job, class Windows>
+bool scatter_in_windows(const Job& job, Windows& windows, bool index_waits, const executor_ref& executor) {
+  // The deferred results of a shorter source take less memory than the states of all slots, or than a backup.
+  if (job.length() <= job.rule.extent || !windows.cut_clear_of(job.outputs, job.out_extents)) return false;
+  const scatter_driver<Job> driver(job, executor.concurrency(), windows.length());
+  if (!index_waits) require(driver.check(job.length()));
+  const bool may_undo = index_waits && job.rule.checks && job.kernels->is_direct();
+  const aligned_bytes scratch = allocate_aligned(may_undo ? output_backup<Out>::bytes(job) : driver.scratch_bytes());
+  std::optional<output_backup<Out>> backup;
+  if (may_undo) backup.emplace(job, scratch.get());
+  for (index_t first = 0; first < job.length(); first += windows.length()) {
+    const stretch part{first, std::min(windows.length(), job.length() - first)};
+    windows.show(part);
+    if (index_waits && !driver.check(part.count).ok()) {
+      if (backup) backup->restore();
+      return false;
+    }
+    driver.update(part, scratch.get(), executor);
+  }
+  return true;
+}
+
 template <class Op, class Binding, class... Out, class Source, class Index, class Mask, class Old, int Rank,
           class... Options>
 void scatter_into(std::span<const strided> outputs, const scatter_operands<Source, Index, Mask, Old, Rank>& in,
@@ -89,13 +122,8 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   const auto empty_last = formula_feed(to_expression(std::get<sizeof...(Out) - 1>(empty)), Rank);
 
   const bool in_place = std::same_as<self, first> && keeps && address_of(kept)->is(outputs[0], Rank);
-  if (product(in.out_extents) > 0) {
-    for (feed* each : {address_of(index), address_of(values), address_of(valid), address_of(chosen)}) {
-      if (each != nullptr) each->keep_clear_of(outputs, in.out_extents, in.extents);
-    }
-    for (feed* each : {address_of(old), address_of(old_valid), address_of(kept)}) {
-      if (each != nullptr && !in_place) each->keep_clear_of(outputs, in.out_extents, in.out_extents);
-    }
+  for (feed* each : {address_of(old), address_of(old_valid), address_of(kept)}) {
+    if (each != nullptr && !in_place) each->keep_clear_of(outputs, in.out_extents, in.out_extents);
   }
 
   const auto cell = [&] {
@@ -128,8 +156,15 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
       .old = address_of(old),
       .old_valid = or_everything(address_of(old_valid))};
   const executor_ref executor = executor_among(options...);
-  const scatter_driver<std::enable_if_t<(Rank > 0), scatter_job>> driver(job, executor.concurrency());
-  require(driver.template run<first>(allocate_aligned(driver.scratch_bytes()).get(), executor));
+  const std::array sources{address_of(index), address_of(values), address_of(valid), address_of(chosen)};
+  if constexpr (any_defers<Source, Index, Mask>) {
+    windows_for<Source, Index, Mask> windows(sources, in.extents, in.rule.axis, executor);
+    if (scatter_in_windows<first>(job, windows, any_defers<Index, Mask>, executor)) return;
+    windows.show_all();
+    scatter_at_once<first>(job, sources, executor);
+  } else {
+    scatter_at_once<first>(job, sources, executor);
+  }
 }
 
 // What the options say of the destination: `old` is the option that has its old values, and `given` the view or the
@@ -151,7 +186,7 @@ struct destination {
 
   static auto old(const Options&... options) {
     if constexpr (has_self)
-      return made_ready(get_option<kind::self>(options...).values, executor_among(options...));
+      return computed_whole(get_option<kind::self>(options...).values, executor_among(options...));
     else
       return absent{};
   }
@@ -168,7 +203,7 @@ struct destination {
 
 // A number takes the type of the destination, if one is given.
 template <class Given, bool IsIndex, class X>
-auto scatter_source(X& x, const executor_ref& executor) {
+auto scatter_source(X& x) {
   if constexpr (number<std::remove_cv_t<X>> && !std::same_as<Given, absent> && !IsIndex) {
     const auto value = to_expression(x).formula.value;
     static_assert(complex_number<value_t<Given>> || !complex_number<std::remove_cv_t<X>>,
@@ -177,7 +212,7 @@ auto scatter_source(X& x, const executor_ref& executor) {
     require(convert_scalar(value, fitted));
     return to_expression(fitted);
   } else {
-    return made_ready(to_expression(x), executor);
+    return with_checked_gathers(to_expression(x));
   }
 }
 
@@ -204,11 +239,10 @@ auto scatter_reduce(Source&& source, Index&& index, const Options&... options) {
   using to = destination<Options...>;
   static_assert(!to::has_self || definition<Op>::resumes || one_of<exclude_self_t, Options...>,
                 "axfold: an old value would mislead as this op's first element; add exclude_self");
-  const executor_ref executor = executor_among(options...);
   const auto given = to::given(options...);
   using given_type = std::remove_const_t<decltype(given)>;
-  const auto values = scatter_source<given_type, one_of<index_only_t, Options...>>(source, executor);
-  const auto positions = made_ready(to_expression(index), executor);
+  const auto values = scatter_source<given_type, one_of<index_only_t, Options...>>(source);
+  const auto positions = with_checked_gathers(to_expression(index));
 
   constexpr bool is_scalar = values.rank == 0;
   constexpr int own_rank = [] {

@@ -38,8 +38,10 @@ class sheet_scatter {
     ahead_ = divide_up(tuning::lines_ahead * cache_line, std::max(slot_bytes_, cache_line));
   }
 
-  // Returns whether every index was within the range.
-  bool run() {
+  // Takes the part of the source that the feeds hold, and returns whether every index was within the range. The states
+  // start with the first part and finish with the last. A hash table of them takes the whole source at once.
+  bool run(stretch part) {
+    part_ = part;
     if (kernels_.is_direct()) {
       take_source();
     } else if (keys_.empty()) {
@@ -48,10 +50,12 @@ class sheet_scatter {
           (this->*work)(box, (box.start[plan_.axis] - first_) * along_ + step * across_);
         });
       };
-      kernels_.reset(job_.cell, slots_, (last_ - first_) * sheet_.rows.extent, sheet_.lanes.extent);
-      if (job_.old != nullptr) each_block(&sheet_scatter::take_old);
+      if (part.first == 0) {
+        kernels_.reset(job_.cell, slots_, (last_ - first_) * sheet_.rows.extent, sheet_.lanes.extent);
+        if (job_.old != nullptr) each_block(&sheet_scatter::take_old);
+      }
       take_source();
-      each_block(&sheet_scatter::finish);
+      if (part.end() == job_.length()) each_block(&sheet_scatter::finish);
     } else {
       std::fill(keys_.begin(), keys_.end(), vacant);
       take_source();
@@ -74,6 +78,8 @@ class sheet_scatter {
   }
 
   [[nodiscard]] index_t row_step() const { return plan_.runs_across ? across_ : along_; }
+
+  [[nodiscard]] index_t position_of(const row_box& box) const { return part_.first + box.start[plan_.axis]; }
 
   rows_at read_indices(const row_box& box) {
     row_box line = box;
@@ -100,13 +106,13 @@ class sheet_scatter {
       // Steps across take turns after each block, since they share cache lines.
       const bool unbuffered =
           unpicked != nullptr && sheet_.rows.extent == 1 && job_.index->in_place(row_axis, no_loop, true);
-      rows = unbuffered ? job_.length() : tuning::block_rows;
+      rows = unbuffered ? part_.count : tuning::block_rows;
     }
-    plan_.for_each_block(sheet_, 0, job_.length(), rows, [&](const row_box& box, index_t step) {
+    plan_.for_each_block(sheet_, 0, part_.count, rows, [&](const row_box& box, index_t step) {
       if (unpicked == nullptr) return take_picked(box, step);
-      inside_ &= unpicked(job_.cell, {slots_ + step * across_, job_.rule.extent, along_, read_indices(box).data,
-                                      job_.values->read(box, values_.data(), dense), box.rows.extent, ahead_, lanes,
-                                      box.start[plan_.axis]});
+      inside_ &= unpicked(
+          job_.cell, {slots_ + step * across_, job_.rule.extent, along_, read_indices(box).data,
+                      job_.values->read(box, values_.data(), dense), box.rows.extent, ahead_, lanes, position_of(box)});
     });
   }
 
@@ -121,7 +127,7 @@ class sheet_scatter {
     for (index_t i = 0; i < std::min(ahead_, count); ++i)
       prefetch_lines(slots_ + picks[i].offset, std::min(slot_bytes_, tuning::lines_ahead * cache_line));
     update(*job_.values, job_.valid, box,
-           {slots_, picks, count, ahead_, box.lanes.extent, {}, {}, box.start[plan_.axis], !plan_.runs_across, 1});
+           {slots_, picks, count, ahead_, box.lanes.extent, {}, {}, position_of(box), !plan_.runs_across, 1});
   }
 
   // Lists the rows whose slot is in the range, with no branch that depends on an index.
@@ -188,6 +194,7 @@ class sheet_scatter {
   const slot_kernels& kernels_;
   const scatter_plan& plan_;
   row_box sheet_;
+  stretch part_{};
   index_t first_, last_;
   index_t slot_bytes_;
   std::span<index_t> keys_;

@@ -7,12 +7,13 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Consecutive segments of some lanes. The rows of `whole` are the axis.
+// Consecutive segments of some lanes. The rows of `whole` are those that the feeds hold, from position `origin` on.
 struct segment_run {
   const feed* values;
   const feed* valid;
   const strided* outputs;
   row_box whole;
+  index_t origin;
   index_t first, count;
   const index_t* offsets;  // from that of the first, and the last one repeated to fill a pack
 };
@@ -46,8 +47,8 @@ class segment_loops {
   using states = typename counted::template state<width>;
 
   segment_loops(const Results& results, const segment_run& segments) : results_(results), run_(segments) {
-    values_.open(*segments.values, segments.whole);
-    if constexpr (Masked) valid_.open(*segments.valid, segments.whole);
+    values_.open(*segments.values, segments.whole, segments.origin);
+    if constexpr (Masked) valid_.open(*segments.valid, segments.whole, segments.origin);
   }
 
   AXFOLD_INLINE static cursor cursor_of(const std::byte* values, [[maybe_unused]] const std::byte* valid) {

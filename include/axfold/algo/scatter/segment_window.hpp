@@ -10,19 +10,20 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <index_t Size, index_t Capacity>
 class segment_window {
  public:
-  // The rows of `whole` are the axis.
-  void open(const feed& source, const row_box& whole) {
+  // The rows of `whole` are all that the feed holds, and the first of them is this position of the axis.
+  void open(const feed& source, const row_box& whole, index_t origin) {
     source_ = &source;
     whole_ = whole;
+    held_ = {origin, whole.rows.extent};
     in_place_ = whole.rows.extent > 0 && source.in_place(whole.rows.axis, whole.lanes, whole.lanes.extent == 1);
-    first_ = 0;
-    last_ = in_place_ ? whole.rows.extent : 0;
+    first_ = origin;
+    last_ = in_place_ ? held_.end() : origin;
     rows_ = in_place_ ? source.read(whole, nullptr, whole.lanes.extent == 1) : rows_at{buffer_.data(), 0};
   }
 
   // Whether `from(first, count)` can be asked for.
   [[nodiscard]] bool reaches(index_t first, index_t count) const {
-    return first + count <= whole_.rows.extent && (in_place_ || count * whole_.lanes.extent <= Capacity);
+    return first + count <= held_.end() && (in_place_ || count * whole_.lanes.extent <= Capacity);
   }
 
   AXFOLD_INLINE rows_at from(index_t first, index_t count) {
@@ -35,8 +36,8 @@ class segment_window {
   [[gnu::noinline]] void move_to(index_t first, index_t count) {
     const index_t usual = std::min(Capacity, tuning::block_bytes / Size) / whole_.lanes.extent;
     row_box box = whole_;
-    box.start[box.rows.axis] = first;
-    box.rows.extent = std::min(std::max(count, usual), whole_.rows.extent - first);
+    box.start[box.rows.axis] = first - held_.first;
+    box.rows.extent = std::min(std::max(count, usual), held_.end() - first);
     if (box.rows.extent > 0) rows_ = source_->read(box, buffer_.data(), true);
     first_ = first;
     last_ = first + box.rows.extent;
@@ -44,6 +45,7 @@ class segment_window {
 
   const feed* source_ = nullptr;
   row_box whole_{};
+  stretch held_{};
   bool in_place_ = false;
   index_t first_ = 0, last_ = 0;
   rows_at rows_{};

@@ -2,20 +2,31 @@
 #pragma once
 
 #include <axfold/algo/reduce/reduction.hpp>
-#include <axfold/algo/scatter/feed.hpp>
+#include <axfold/algo/scatter/feed_windows.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
 #include <axfold/kernel/results.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// An expression with its deferred results computed and its gathers checked.
-template <class Expression>
-Expression made_ready(Expression e, const executor_ref& executor) {
-  prepare(e, executor);
+template <class Formula, int Rank>
+expression<Formula, Rank> with_checked_gathers(expression<Formula, Rank> e) {
   require(check_formulas(e.formula));
   return e;
 }
+
+// For an operand that is no larger than the destination, so that windows would save nothing.
+template <class Expression>
+Expression computed_whole(Expression e, const executor_ref& executor) {
+  compute_deferred(e, executor);
+  return with_checked_gathers(std::move(e));
+}
+
+template <class... Expressions>
+inline constexpr bool any_defers = (defers<decltype(Expressions::formula)> || ...);
+
+template <class... Expressions>
+using windows_for = feed_windows<std::enable_if_t<any_defers<Expressions...>, job>>;
 
 // The mask of `where`, for a source of these extents.
 template <int Rank, class... Options>
@@ -25,7 +36,7 @@ auto chosen_among([[maybe_unused]] const dims<Rank>& extents, [[maybe_unused]] c
     static_assert(std::remove_cvref_t<decltype(mask)>::rank <= Rank,
                   "axfold: the mask of where has more axes than the source");
     require(check_broadcast("where: the mask", mask.shape, extents));
-    return made_ready(mask, executor_among(options...));
+    return with_checked_gathers(mask);
   } else {
     return no_operand{};
   }

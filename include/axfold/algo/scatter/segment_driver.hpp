@@ -1,0 +1,97 @@
+// Plans a reduction of segments, and shares runs of them among threads.
+#pragma once
+
+#include <axfold/algo/scatter/segment_loops.hpp>
+#include <axfold/algo/scatter/segment_offsets.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The outputs have elements.
+struct segment_job {
+  const feed* values;
+  const feed* valid;
+  const feed* offsets;
+  std::span<const strided> outputs;
+  const void* results;
+  index_span extents;  // of the source
+  int axis;
+  index_t segments;
+};
+
+template <class Loops>
+class segment_driver {
+ public:
+  // Only the source's layout decides the order of operations.
+  segment_driver(const segment_job& job, const executor_ref& executor) : job_(job), executor_(executor) {
+    const auto sources = job.values->leaves();
+    const auto masks = job.valid != nullptr ? job.valid->leaves() : sources.first(0);
+    const std::size_t count = sources.size() + masks.size() + job.outputs.size();
+    auto* const operands = static_cast<strided*>(__builtin_alloca(count * sizeof(strided)));
+    std::copy(job.outputs.begin(), job.outputs.end(),
+              std::copy(masks.begin(), masks.end(), std::copy(sources.begin(), sources.end(), operands)));
+    make_loops(nest_, {operands, count}, sources.size(), job.extents, ~axis_bit(job.axis));
+    const bool closer = pitch_of(sources, nest_[0].axis) < pitch_of(sources, job.axis);
+    const bool by_columns = closer && nest_[0].extent >= Loops::width;
+    strips_ = {nest_[0].extent, by_columns ? Loops::strip : 1, by_columns ? Loops::width : 1};
+    near_strips_ = closer ? strips_.count() : 1;
+  }
+
+  void run() const { run({0, job_.segments}, {0, job_.extents[static_cast<std::size_t>(job_.axis)]}); }
+
+  // Each window holds as many whole segments as fit, and grows for one that does not.
+  template <class Windows>
+  void run_in(Windows& windows) const {
+    for (index_t first = 0, last = 0; first < job_.segments; first = last) {
+      const index_t begin = offset_number(*job_.offsets, first);
+      last = first + 1;
+      for (index_t beyond = job_.segments + 1; last + 1 < beyond;) {
+        const index_t middle = last + (beyond - last) / 2;
+        (offset_number(*job_.offsets, middle) - begin <= windows.length() ? last : beyond) = middle;
+      }
+      const stretch rows{begin, offset_number(*job_.offsets, last) - begin};
+      windows.show(rows);
+      run({first, last - first}, rows);
+    }
+  }
+
+ private:
+  // A piece is a run of segments in one strip. Strips that share cache lines take turns after each run.
+  void run(stretch segments, stretch rows) const {
+    const index_t lines = strips_.count() * nest_.steps_from(1);
+    const index_t threads =
+        std::clamp<index_t>(nest_.steps_from(0) * rows.count / tuning::parallel_elements, 1, executor_.concurrency());
+    const index_t wanted = threads > 1 ? threads * tuning::tasks_per_thread : 1;
+    const index_t run_length = std::min(tuning::block_rows, divide_up(segments.count, divide_up(wanted, lines)));
+    const index_t runs = divide_up(segments.count, run_length);
+    const index_t tasks = std::min(wanted, lines * runs);
+    executor_.parallel_for(tasks, [&](index_t task) {
+      for (index_t i = share_start(lines * runs, tasks, task); i < share_start(lines * runs, tasks, task + 1); ++i) {
+        const index_t line = i / (near_strips_ * runs) * near_strips_ + i % near_strips_;
+        const index_t first = segments.first + i / near_strips_ % runs * run_length;
+        run_piece(line, {first, std::min(run_length, segments.end() - first)}, rows);
+      }
+    });
+  }
+
+  void run_piece(index_t line, stretch segments, stretch rows) const {
+    std::array<index_t, tuning::block_rows + 1 + Loops::width> offsets;
+    std::memmove(offsets.data(), read_offsets(*job_.offsets, segments.first, segments.count + 1, offsets.data()),
+                 static_cast<std::size_t>(segments.count + 1) * sizeof(index_t));
+    std::fill_n(offsets.data() + segments.count + 1, Loops::width, offsets.data()[segments.count]);
+    const index_t left = line % strips_.count() * strips_.size;
+    row_box whole{
+        {}, static_cast<int>(job_.extents.size()), {rows.count, job_.axis}, {strips_.extent_at(left), nest_[0].axis}};
+    nest_.locate(1, line / strips_.count(), whole.start);
+    whole.start[nest_[0].axis] = left;
+    Loops::run(job_.results, {job_.values, job_.valid, job_.outputs.data(), whole, rows.first, segments.first,
+                              segments.count, offsets.data()});
+  }
+
+  const segment_job& job_;
+  executor_ref executor_;
+  loop_nest nest_;
+  pieces strips_{};
+  index_t near_strips_ = 1;
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
