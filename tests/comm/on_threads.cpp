@@ -52,6 +52,14 @@ TEST_CASE("a rank that joins after another has left gets peer_failed") {
   report_failures();
 }
 
+TEST_CASE("a count of more ranks than the element type holds saturates in place") {
+  on_threads(130, [](member& self) {
+    std::int8_t x = 0;
+    ax::all_reduce<op::count>(self.comm, x);
+    expect(x == 127);
+  });
+}
+
 TEST_CASE("a second call on a communicator that is in one is refused") {
   on_threads(1, [](member& self) {
     const auto nested = [&](float value) {

@@ -37,12 +37,12 @@ struct wrapping_writer {
   auto operator()(const auto& result, const auto& /*count*/, const auto& /*old*/) const { return resize<Out>(result); }
 };
 
-// Results that are exact modulo 2^64, as integer sums and products are, wrap in place. All others convert as usual.
+// Integer sums and products, which are exact modulo 2^64, wrap in place. All other results saturate.
 template <class Binding>
 inline constexpr bool wraps_in_place = false;
 
 template <class Op, integer T, class... Options>
-  requires(sizeof(T) < 8 && !has_option<kind::into, Options...>)
+  requires(sizeof(T) < 8 && !has_option<kind::into, Options...> && (definition<Op>::adds || std::same_as<Op, op::prod>))
 inline constexpr bool wraps_in_place<binding<Op, T, Options...>> =
     one_of<typename binding<Op, T, Options...>::reducer::results, type_list<std::int64_t>, type_list<std::uint64_t>>;
 
