@@ -82,14 +82,13 @@ void check_outputs(const reduction_shape& shape, const std::tuple<Views...>& vie
 }
 
 template <class Binding, class... Options>
-auto output_types(const Options&... options) {
+auto output_types() {
   if constexpr (has_option<kind::into, Options...>) {
-    return std::apply([]<class... Views>(const Views&...) { return type_list<typename Views::value_type...>{}; },
-                      get_option<kind::into>(options...).views);
+    return typename option_t<kind::into, Options...>::elements{};
   } else {
     return []<std::size_t... I>(std::index_sequence<I...>) {
       return type_list<typename Binding::template result_t<I>...>{};
-    }(std::make_index_sequence<Binding::results::size>{});
+    }(typename Binding::each_result{});
   }
 }
 
@@ -119,10 +118,13 @@ struct sharding : option_of<kind::across> {
   communicator comm;
 
   // Takes the place of reduce's own steps.
-  template <class Binding, class Axes, class X, class... Options>
+  template <class Binding, axis_bits Reduced, class X, class... Options>
   auto reduce(X& x, const Options&... options) const {
+    constexpr int rank = rank_of<X&>;
     turn call(access::session_of(comm));
-    const auto shard = on_own(call, [&] { return make_reduction<Binding, Axes>(to_expression(x), options...); });
+    const auto shard = on_own(call, [&] {
+      return make_reduction<Binding>(to_expression(x), reduced_axes(Reduced, rank, options...), options...);
+    });
     const auto& reducer = shard.accumulate.op.reducer;
     std::vector<partial<typename Binding::reducer>> partials(static_cast<std::size_t>(shard.shape().slices()));
     on_own(call, [&] {
@@ -130,14 +132,14 @@ struct sharding : option_of<kind::across> {
         check_outputs(shard.shape(), get_option<kind::into>(options...).views);
       reduce_to_partials(shard, partials.data(), executor_among(options...));
     });
-    const index_t slice_size = merge_shards<Binding>(call, reducer, partials, shard.shape(),
-                                                     op_terms<Binding>(options...), output_types<Binding>(options...));
+    const index_t slice_size = merge_shards<Binding>(
+        call, reducer, partials, shard.shape(), op_terms<Binding>(options...), output_types<Binding, Options...>());
 
     // From here on, the reduced extents matter only in that none is 0 unless the joined slices are empty.
     auto extents = shard.extents;
     if (slice_size > 0) shard.shape().result_extents(extents.data(), true);
-    return finish_partials<Binding, Axes, X, rank_of<X&>>(reducer, partials.data(), {extents, shard.reduced},
-                                                          options...);
+    return finish_partials<Binding, X, result_rank<Reduced, rank, Options...>>(reducer, partials.data(),
+                                                                               {extents, shard.reduced}, options...);
   }
 };
 

@@ -7,13 +7,6 @@
 
 namespace axfold::detail::comm::inline AXFOLD_ISA {
 
-// Copies elements of that size.
-template <std::size_t Size>
-map_step copy_step() {
-  static constexpr mapping<input<std::conditional_t<Size == 16, std::complex<double>, unsigned_of_size<Size>>>> copy{};
-  return map_step::of(copy);
-}
-
 // Cuts a row-major range of elements into boxes, at most two for each axis, and calls visit(start, extents, size).
 template <class Visit>
 void for_each_box(index_span extents, index_t first, index_t count, const Visit& visit) {
@@ -33,14 +26,6 @@ void for_each_box(index_span extents, index_t first, index_t count, const Visit&
     first += size;
     count -= size;
   }
-}
-
-inline strided packed_at(const std::byte* data, index_t element_bytes, index_span extents) {
-  strided packed{const_cast<std::byte*>(data), element_bytes, {}};
-  for (std::size_t axis = extents.size(); axis-- > 0; element_bytes *= extents[axis]) {
-    packed.stride[axis] = extents[axis] > 1 ? element_bytes : 0;
-  }
-  return packed;
 }
 
 inline bool is_packed(const strided& x, index_span extents) {
@@ -95,7 +80,7 @@ class tensor_job : public job {
   [[gnu::noinline]] void read(index_t first, index_t count, std::byte* elements) const final {
     for_each_box(extents_, first, count, [&](const index_t* start, index_span box, index_t box_size) {
       std::ranges::transform(leaves_, operands_.begin(), [&](const strided& leaf) { return moved(leaf, start); });
-      operands_.back() = packed_at(elements, element_bytes, box);
+      operands_.back() = row_major(elements, element_bytes, box);
       run_map(operands_, box, evaluate_, {});
       elements += box_size * element_bytes;
     });
@@ -104,7 +89,7 @@ class tensor_job : public job {
   void write(index_t first, index_t count, const std::byte* results) const final {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       for_each_box(extents_, first, count, [&](const index_t* start, index_span box, index_t box_size) {
-        std::array operands{packed_at(results, outputs_[i].size, box), moved(outputs_[i], start)};
+        std::array operands{row_major(results, outputs_[i].size, box), moved(outputs_[i], start)};
         run_map(operands, box, copiers_[i], {});
         results += box_size * outputs_[i].size;
       });
@@ -158,7 +143,7 @@ class tensor_job : public job {
 
  private:
   [[nodiscard]] strided moved(strided x, const index_t* position) const {
-    x.data += offset_at(x.stride, position, static_cast<int>(extents_.size()));
+    x.data = address_at(x, position, static_cast<int>(extents_.size()));
     return x;
   }
 

@@ -91,7 +91,7 @@ class op_terms<binding<Op, Element, Options...>> {
  public:
   explicit op_terms(const Options&... options) : parameters_(bound::op::from(options...)) {
     if constexpr (bound::has_if_empty) {
-      if_empty_ = to_array(convert<std::complex<double>>(splat<1>(canonical_if_empty(options...))))[0];
+      if_empty_ = to_array(convert<std::complex<double>>(splat<1>(bound::empty_result(options...))))[0];
     }
   }
 
@@ -113,11 +113,6 @@ class op_terms<binding<Op, Element, Options...>> {
   }
 
  private:
-  static auto canonical_if_empty(const Options&... options) {
-    const auto value = get_option<kind::if_empty>(options...).value;
-    return std::bit_cast<canonical_t<decltype(value)>>(value);
-  }
-
   parameters_t<Op> parameters_;
   std::complex<double> if_empty_;
 };

@@ -20,9 +20,7 @@ consteval void check_call() {
     static_assert(bound::results::size == 1 && !bound::with_positions,
                   "axfold: in place there is room for one value; give into(out, ...) for an index or several results");
   } else {
-    using views = decltype(get_option<kind::into>(std::declval<Options>()...).views);
-    static_assert(std::tuple_size_v<views> == bound::results::size,
-                  "axfold: into needs one output for each result, indices included");
+    bound::check_outputs(typename option_t<kind::into, Options...>::elements{}, typename bound::each_result{});
   }
 }
 
@@ -49,17 +47,13 @@ inline constexpr bool wraps_in_place<binding<Op, T, Options...>> =
 template <class Binding, class... Out, class... Options>
 auto make_fold(const Options&... options) {
   using elements = source<input<typename Binding::element>, unmasked, Binding::omits_nan, typename Binding::work>;
-  const auto with = [&]<class... Writers>(const Writers&... writers) {
-    return rank_fold<typename Binding::reducer, elements, Writers...>{{Binding::make_reducer(options...)},
-                                                                      {writers...}};
+  const auto with = [&]<class... Writers>(const std::tuple<Writers...>& writers) {
+    return rank_fold<typename Binding::reducer, elements, Writers...>{{Binding::make_reducer(options...)}, writers};
   };
-  if constexpr (wraps_in_place<Binding>) {
-    return with(wrapping_writer<typename Binding::element>{});
-  } else {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return with(Binding::template make_writer<I, Out>(options...)...);
-    }(std::index_sequence_for<Out...>{});
-  }
+  if constexpr (wraps_in_place<Binding>)
+    return with(std::tuple{wrapping_writer<typename Binding::element>{}});
+  else
+    return with(Binding::template make_writers<Out...>(options...));
 }
 
 // An expression, with its deferred reductions computed and a gather's indices checked anew for each run.

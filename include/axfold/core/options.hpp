@@ -150,6 +150,9 @@ constexpr const auto& get_option(const First& first, const Rest&... rest) {
     return get_option<Kind>(rest...);
 }
 
+template <class Kind, class... Options>
+using option_t = std::remove_cvref_t<decltype(get_option<Kind>(std::declval<Options>()...))>;
+
 // The type that an option such as result_as<T> names, or else Default.
 template <class Kind, class Default, class... Options>
 struct named_type {
@@ -159,7 +162,7 @@ struct named_type {
 template <class Kind, class Default, class... Options>
   requires has_option<Kind, Options...>
 struct named_type<Kind, Default, Options...> {
-  using type = typename std::remove_cvref_t<decltype(get_option<Kind>(std::declval<Options>()...))>::type;
+  using type = typename option_t<Kind, Options...>::type;
 };
 
 template <class Kind, class Default, class... Options>

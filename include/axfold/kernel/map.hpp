@@ -65,7 +65,7 @@ struct mapping {
     const index_t copy_stride = out.stride[box.run.axis];
     const bool contiguous = stride == size && (box.copies == 1 || copy_stride == size * box.width.extent);
     const cursor origin = cursor::at(operands, box, rank);
-    std::byte* const out_origin = out.data + offset_at(out.stride, box.start, rank);
+    std::byte* const out_origin = address_at(out, box.start, rank);
     stage_buffers<leaves, width> room;
     stage_buffers<type_list<value_t<Formula>>, width> out_room;
     const loop copies = box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
@@ -107,7 +107,7 @@ struct mapping {
   AXFOLD_KERNEL void in_gathered_rows(const strided* operands, int rank, const slab& box) const {
     Formula local = formula;
     const strided& out = operands[leaves::size];
-    std::byte* const to = out.data + offset_at(out.stride, box.start, rank);
+    std::byte* const to = address_at(out, box.start, rank);
     const index_t stride = out.stride[box.run.axis];
     const index_t lanes = box.width.extent;
     const next_tile next(operands, rank, box);
@@ -157,7 +157,7 @@ struct mapping {
   AXFOLD_KERNEL void in_scalars(const strided* operands, int rank, const slab& box) const {
     const strided& out = operands[leaves::size];
     const cursor origin = cursor::at(operands, box, rank);
-    std::byte* const to = out.data + offset_at(out.stride, box.start, rank);
+    std::byte* const to = address_at(out, box.start, rank);
     for (index_t r = 0; r < box.run.extent * box.copies; ++r) {
       const cursor row = origin.moved(cursor::along(operands, box.run.axis), r);
       for (index_t c = 0; c < box.width.extent; ++c) {

@@ -23,7 +23,7 @@ struct result_writer {
   static targets locate(const strided* outputs, const index_t* start, int rank, int axis) {
     targets found;
     for (lane_target& each : found) {
-      each = {outputs->data + offset_at(outputs->stride, start, rank), outputs->stride[axis]};
+      each = {address_at(*outputs, start, rank), outputs->stride[axis]};
       ++outputs;
     }
     return found;

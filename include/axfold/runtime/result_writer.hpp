@@ -20,7 +20,7 @@ class result_writer {
     std::array<strided_run, 2> origins{};
     std::array<index_t, 2> layer_strides{};
     for (std::size_t i = 0; const strided& out : plan.outputs()) {
-      origins[i] = {out.data + offset_at(out.stride, tile.start, plan.rank), out.stride[tile.width.axis], out.size};
+      origins[i] = {address_at(out, tile.start, plan.rank), out.stride[tile.width.axis], out.size};
       layer_strides[i++] = out.stride[tile.layers.axis];
     }
     for (index_t layer = 0; layer < tile.layers.extent; ++layer) {

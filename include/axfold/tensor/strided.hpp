@@ -3,6 +3,8 @@
 
 #include <axfold/tensor/view.hpp>
 
+#include <algorithm>
+
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // An axis that every operand has, with extent 1 and stride 0. It stands for a loop that a shape does not need.
@@ -41,6 +43,23 @@ inline index_t offset_at(const index_t* strides, const index_t* position, int ra
   index_t offset = 0;
   for (int axis = 0; axis < rank; ++axis) offset += position[axis] * strides[axis];
   return offset;
+}
+
+inline std::byte* address_at(const strided& x, const index_t* position, int rank) {
+  return x.data + offset_at(x.stride, position, rank);
+}
+
+// Elements of `size` bytes that lie end to end.
+inline strided row_major(const std::byte* data, index_t size, index_span extents) {
+  strided dense{const_cast<std::byte*>(data), size, {}};
+  for (std::size_t axis = extents.size(); axis-- > 0; size *= extents[axis])
+    dense.stride[axis] = extents[axis] > 1 ? size : 0;
+  return dense;
+}
+
+// Whether each position is the same element in both.
+inline bool is_same_place(const strided& a, const strided& b, std::size_t rank) {
+  return a.data == b.data && a.size == b.size && std::equal(a.stride, a.stride + rank, b.stride);
 }
 
 constexpr index_t absolute(index_t value) { return value < 0 ? -value : value; }

@@ -56,6 +56,7 @@ struct binding {
   using loaded_as = std::conditional_t<std::same_as<work, element>, typename loaded<reducer, work>::type, work>;
   // accumulate_as changes how a result is reached, not its type.
   using results = typename reducer_t<Op, element, policy>::results;
+  using each_result = std::make_index_sequence<results::size>;
 
   template <std::size_t I>
   static constexpr bool is_index = std::same_as<typename results::template at<I>, position>;
@@ -65,41 +66,56 @@ struct binding {
       is_index<I>, named_type_t<kind::index_as, index_t, Options...>,
       named_type_t<kind::result_as, std::conditional_t<std::same_as<Natural, element>, Element, Natural>, Options...>>;
 
+  template <std::size_t I, class Out>
+  static constexpr bool is_result_type = std::same_as<canonical_t<Out>, canonical_t<result_t<I>>>;
+
   static status check(const Options&... options) { return op::check(op::from(options...)); }
   static reducer make_reducer(const Options&... options) {
     return op::template bind<work, policy>(op::from(options...));
+  }
+
+  // Refuses outputs of the wrong number or types.
+  template <class... Out, std::size_t... I>
+  static consteval void check_outputs(type_list<Out...> /*types*/, std::index_sequence<I...> /*results*/) {
+    static_assert(sizeof...(Out) == sizeof...(I), "axfold: into needs one output for each result, indices included");
+    static_assert(((!is_index<I> || integer<Out>) && ...), "axfold: the output of an index must be of an integer type");
+    static_assert(!has_index_as || ((!is_index<I> || is_result_type<I, Out>) && ...),
+                  "axfold: index_as differs from the type of the index's output; drop it");
+    static_assert(!has_result_as || ((is_index<I> || is_result_type<I, Out>) && ...),
+                  "axfold: result_as differs from the type of the output; drop it");
+    static_assert(((complex_number<Out> || !complex_number<typename results::template at<I>>) && ...),
+                  "axfold: a complex result needs a complex output");
+  }
+
+  static auto empty_result([[maybe_unused]] const Options&... options) {
+    if constexpr (has_if_empty) {
+      const auto value = get_option<kind::if_empty>(options...).value;
+      return std::bit_cast<canonical_t<decltype(value)>>(value);
+    } else {
+      return absent{};
+    }
   }
 
   // What writes result I to an output of type Out.
   template <std::size_t I, class Out>
   static auto make_writer(const Options&... options) {
     using out = canonical_t<Out>;
-    if constexpr (is_index<I>) {
-      static_assert(integer<out>, "axfold: the output of an index must be of an integer type");
-      static_assert(!has_index_as || std::same_as<out, canonical_t<result_t<I>>>,
-                    "axfold: index_as differs from the type of the index's output; drop it");
+    using empty = decltype(empty_result(options...));
+    if constexpr (is_index<I>)
       return index_writer<out>{};
-    } else {
-      static_assert(!has_result_as || std::same_as<out, canonical_t<result_t<I>>>,
-                    "axfold: result_as differs from the type of the output; drop it");
-      static_assert(complex_number<out> || !complex_number<typename results::template at<I>>,
-                    "axfold: a complex result needs a complex output");
-      const auto by = [&] {
-        if constexpr (is_scaled)
-          return get_option<kind::scaled>(options...);
-        else
-          return absent{};
-      }();
-      const auto empty = [&] {
-        if constexpr (has_if_empty) {
-          const auto value = get_option<kind::if_empty>(options...).value;
-          return std::bit_cast<canonical_t<decltype(value)>>(value);
-        } else {
-          return absent{};
-        }
-      }();
-      return value_writer<out, std::remove_const_t<decltype(by)>, std::remove_const_t<decltype(empty)>>{by, empty};
-    }
+    else if constexpr (is_scaled)
+      return value_writer<out, scaling, empty>{get_option<kind::scaled>(options...), empty_result(options...)};
+    else
+      return value_writer<out, absent, empty>{{}, empty_result(options...)};
+  }
+
+  // A tuple of those, one for each result.
+  template <class... Out>
+  static auto make_writers(const Options&... options) {
+    check_outputs(type_list<Out...>{}, each_result{});
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return std::tuple{make_writer<I, Out>(options...)...};
+    }(each_result{});
   }
 
   // The checks that depend on the size of a slice, for outputs of these types.

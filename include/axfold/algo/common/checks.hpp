@@ -72,6 +72,12 @@ inline status align_output(strided& aligned, const strided& out, index_span out_
   return output_mismatch(out_extents, shape);
 }
 
+inline status check_output_shape(index_span given, index_span wanted) {
+  if (std::equal(given.begin(), given.end(), wanted.begin(), wanted.end())) return {};
+  return status::failure(errc::shape_mismatch, "into: the output has shape %s, but the result has %s",
+                         list_text(given).c_str(), list_text(wanted).c_str());
+}
+
 // For min and max without `if_empty`.
 inline status check_has_elements(const reduction_shape& shape) {
   if (shape.slice_size() > 0 || shape.slices() == 0) return {};

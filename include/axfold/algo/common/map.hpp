@@ -19,6 +19,13 @@ struct map_step {
   }
 };
 
+// One copying loop serves all types of a size.
+template <std::size_t Size>
+map_step copy_step() {
+  static constexpr mapping<input<std::conditional_t<Size == 16, std::complex<double>, unsigned_of_size<Size>>>> copy{};
+  return map_step::of(copy);
+}
+
 inline index_t map_tasks(index_t elements, const executor_ref& executor) {
   if (executor.concurrency() == 1) return 1;
   return std::clamp<index_t>(elements / (tuning::parallel_elements / 2), 1,

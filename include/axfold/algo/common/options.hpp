@@ -12,6 +12,8 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class... Views>
 struct outputs : option_of<kind::into> {
+  using elements = type_list<typename Views::value_type...>;
+
   std::tuple<Views...> views;
 };
 
@@ -19,6 +21,16 @@ template <class Expression>
 struct masking : option_of<kind::where> {
   Expression mask;
 };
+
+// The mask of `where`, which must broadcast to that shape.
+template <int Rank, class... Options>
+const auto& mask_among(const dims<Rank>& shape, const Options&... options) {
+  const auto& mask = get_option<kind::where>(options...).mask;
+  static_assert(std::remove_cvref_t<decltype(mask)>::rank <= Rank,
+                "axfold: the mask of where has more axes than the tensor that it masks");
+  require(check_broadcast("where: the mask", mask.shape, shape));
+  return mask;
+}
 
 struct execution : option_of<kind::on> {
   executor_ref executor;

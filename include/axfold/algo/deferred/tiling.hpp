@@ -264,9 +264,9 @@ class tiling {
     for_each_stored(false, [&](const step& at, const strided& in) {
       const index_span extents = at.work->extents;
       for (const strided& out : outputs_) {
-        const bool in_place = in.data == out.data && in.size == out.size && at.follows == steps_.back().follows &&
+        const bool in_place = at.follows == steps_.back().follows &&
                               std::equal(extents.begin(), extents.end(), root_.extents.begin(), root_.extents.end()) &&
-                              std::equal(in.stride, in.stride + extents.size(), out.stride);
+                              is_same_place(in, out, extents.size());
         found = found ||
                 (!in_place && product(extents) > 0 && overlap_of(in, extents, out, root_.extents) != overlap::none);
       }

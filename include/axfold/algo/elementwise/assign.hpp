@@ -11,9 +11,8 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // Whether an input overlaps the output other than element for element.
 inline bool needs_copy(std::span<const strided> inputs, const strided& out, index_span extents) {
   return std::any_of(inputs.begin(), inputs.end(), [&](const strided& in) {
-    const bool same =
-        in.data == out.data && in.size == out.size && std::equal(in.stride, in.stride + extents.size(), out.stride);
-    return !same && !is_pending(in) && overlap_of(in, extents, out, extents) != overlap::none;
+    return !is_same_place(in, out, extents.size()) && !is_pending(in) &&
+           overlap_of(in, extents, out, extents) != overlap::none;
   });
 }
 
@@ -72,10 +71,7 @@ void assign(Out&& out, X&& x, const Options&... options) {
   const auto values = detail::converted<T, detail::converting_result>(detail::to_expression(x));
   detail::require(detail::check_broadcast("assign: the operand", values.shape, target.extents()));
   if constexpr (detail::has_option<detail::kind::where, Options...>) {
-    const auto& mask = detail::get_option<detail::kind::where>(options...).mask;
-    static_assert(std::remove_cvref_t<decltype(mask)>::rank <= target.rank,
-                  "axfold: the mask of where has more axes than the output");
-    detail::require(detail::check_broadcast("where: the mask", mask.shape, target.extents()));
+    const auto& mask = detail::mask_among(target.extents(), options...);
     detail::assign_converted(target,
                              detail::make_call<T>(detail::select_of{}, mask, values, detail::leaf_expression(target)),
                              detail::executor_among(options...));

@@ -85,7 +85,7 @@ auto layer_norm(X&& x, Gamma&& gamma, Beta&& beta, detail::parameter eps, const 
   const auto fill = [&](const auto& out) {
     const detail::execution executor{{}, detail::executor_among(options...)};
     if constexpr (detail::has_option<detail::kind::where, Options...>) {
-      const auto& mask = detail::checked_mask(values.shape, options...);
+      const auto& mask = detail::mask_among(values.shape, options...);
       axfold::assign(out, detail::select(mask, normalised(axfold::where(mask)), 0), executor);
     } else {
       axfold::assign(out, normalised(), executor);

@@ -5,16 +5,6 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// The mask of `where`, which must broadcast to that shape.
-template <int Rank, class... Options>
-const auto& checked_mask(const dims<Rank>& shape, const Options&... options) {
-  const auto& mask = get_option<kind::where>(options...).mask;
-  static_assert(std::remove_cvref_t<decltype(mask)>::rank <= Rank,
-                "axfold: the mask of where has more axes than the operand");
-  require(check_broadcast("where: the mask", mask.shape, shape));
-  return mask;
-}
-
 // Calls fill(view) with the output of `into`, or with a new result of the family of X, which it returns.
 template <class X, int Rank, class Fill, class... Options>
 auto deliver_same_shape(const dims<Rank>& shape, const Fill& fill, const Options&... options) {
@@ -30,10 +20,7 @@ auto deliver_same_shape(const dims<Rank>& shape, const Fill& fill, const Options
                       std::same_as<canonical_t<result>, canonical_t<typename view::value_type>>,
                   "axfold: result_as differs from the type of the output; drop it");
     const view& out = std::get<0>(views);
-    if (out.extents() != shape) {
-      raise(status::failure(errc::shape_mismatch, "into: the output has shape %s, but the result has %s",
-                            list_text(out.extents()).c_str(), list_text(shape).c_str()));
-    }
+    require(check_output_shape(out.extents(), shape));
     fill(out);
   } else {
     auto made = make_result<X, result, Rank>(shape);

@@ -67,9 +67,8 @@ struct softmax_runner {
         std::array<strided, Inputs + 1> part;  // with two axes: across the slices, and along them
         for (std::size_t leaf = 0; leaf <= Inputs; ++leaf) {
           const strided& x = operands[leaf];
-          part[leaf] = {x.data + offset_at(x.stride, start, static_cast<int>(extents.size())),
-                        x.size,
-                        {x.stride[across.axis], x.stride[axis]}};
+          part[leaf] = {
+              address_at(x, start, static_cast<int>(extents.size())), x.size, {x.stride[across.axis], x.stride[axis]}};
         }
         run_strip(part, {whole_packs ? std::min(strip, across.extent - ragged - first) : ragged, length},
                   direct_in && whole_packs, direct_out && whole_packs, scratch.get() + task * room);
@@ -133,7 +132,7 @@ auto softmax_of(X& x, const Options&... options) {
   const auto fill = [&](const auto& out) {
     const auto values = [&] {
       if constexpr (has_option<kind::where, Options...>)
-        return select(checked_mask(given.shape, options...), converted<T, promoting>(given), -infinity<T>);
+        return select(mask_among(given.shape, options...), converted<T, promoting>(given), -infinity<T>);
       else
         return converted<T, promoting>(given);
     }();

@@ -69,7 +69,7 @@ class accumulator {
     under_nan_policy([&]<class Nan>(Nan) {
       using reading = detail::chunk_binding<detail::binding<Op, T, Tags..., Nan>,
                                             detail::has_option<detail::kind::where, Options...>>;
-      detail::reduce_to_partials(detail::make_reduction<reading, Axes>(values, bound().reducer, options...),
+      detail::reduce_to_partials(detail::make_reduction<reading>(values, reduced, bound().reducer, options...),
                                  incoming_.data(), detail::executor_among(options...));
     });
     take_incoming(values.shape, shape.slice_size());
@@ -109,7 +109,8 @@ class accumulator {
     }
     const partial nothing = bound().template identity<1>();
     return under_nan_policy([&]<class Nan>(Nan policy) {
-      return detail::finish_partials<detail::binding<Op, T, Tags..., Nan, Options...>, Axes, detail::absent, Rank>(
+      return detail::finish_partials<detail::binding<Op, T, Tags..., Nan, Options...>, detail::absent,
+                                     detail::result_rank<reduced, Rank, Options...>>(
           bound().reducer, started_ ? states_.data() : &nothing, {extents, reduced}, Tags{}..., policy, options...);
     });
   }

@@ -16,14 +16,8 @@ using partial = typename counting<Reducer>::template state<1>;
 // Partials lie densely, in the row-major order of their slices.
 template <class Partial>
 strided layout_of_partials(const Partial* partials, const reduction_shape& shape) {
-  strided dense{bytes_of(const_cast<Partial*>(partials)), sizeof(Partial), {}};
-  index_t stride = dense.size;
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    if (contains(shape.reduced, axis) || shape.extent(axis) < 2) continue;
-    dense.stride[axis] = stride;
-    stride *= shape.extent(axis);
-  }
-  return dense;
+  per_axis kept;
+  return row_major(bytes_of(partials), sizeof(Partial), shape.result_extents(kept, true));
 }
 
 // Calls visit(the pack that holds a slice, its lane, its partial).
@@ -31,7 +25,7 @@ template <int Width, class Partial, class States, class Visit>
 void for_each_partial(const strided& partials, const reduction_plan& plan, const slab& tile, States* states,
                       const Visit& visit) {
   const packing<Width> slices{tile.width.extent};
-  std::byte* const origin = partials.data + offset_at(partials.stride, tile.start, plan.rank);
+  std::byte* const origin = address_at(partials, tile.start, plan.rank);
   for (index_t layer = 0; layer < tile.layers.extent; ++layer, states += slices.packs()) {
     for (index_t slice = 0; slice < slices.width; ++slice) {
       std::byte* const at =
@@ -87,8 +81,8 @@ struct loading_partials {
 };
 
 // `shape` is that of all the data that went into the partials. Returns what `reduce` would with these options, for an
-// operand of the family of X. Binding::make_writer takes exactly the options that Binding was made with.
-template <class Binding, class Axes, class X, int Rank, class Reducer, class... Options>
+// operand of the family of X. Binding::make_writers takes exactly the options that Binding was made with.
+template <class Binding, class X, int ResultRank, class Reducer, class... Options>
 auto finish_partials(const Reducer& reducer, const partial<Reducer>* partials, const reduction_shape& shape,
                      const Options&... options) {
   const auto fill = [&]<class... Views>(const Views&... views) {
@@ -102,7 +96,7 @@ auto finish_partials(const Reducer& reducer, const partial<Reducer>* partials, c
     reduce_into(operands, 1, {shape.result_extents(kept, true), 0}, Reducer::width, false,
                 reduction_steps::of(loading, storing, loading.kernels), {});
   };
-  return deliver<Binding, Axes, X, Rank>(shape, fill, options...);
+  return deliver_reduced<Binding, X, ResultRank>(shape, fill, options...);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

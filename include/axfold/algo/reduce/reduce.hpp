@@ -23,30 +23,26 @@ decltype(auto) view_or_expression(X& x) {
     return to_expression(x);
 }
 
-template <class Binding, class... Views>
-auto writers_for(const outputs<Views...>& /*into*/, const auto&... options) {
-  return make_writers<Binding, typename Views::value_type...>(std::index_sequence_for<Views...>{}, options...);
-}
-
 // X is the type of the user's operand, which decides the family of the result.
-template <class Binding, class Axes, class X, class Operand, class... Options>
+template <class Binding, axis_bits Reduced, class X, class Operand, class... Options>
 auto reduce_now(const Operand& x, const Options&... options) {
+  const axis_bits reduced = reduced_axes(Reduced, Operand::rank, options...);
   const auto fill = [&]<class... Views>(const Views&... views) {
     if constexpr (stored<Operand> && Binding::results::size == 1 && sizeof...(Views) == 1 && !Binding::has_where &&
                   !has_option<kind::along, Options...>) {
-      if (reduce_tiny<Binding, resolve_axes<Operand::rank>(Axes{})>(x, views..., options...)) return;
+      if (reduce_tiny<Binding, Reduced>(x, views..., options...)) return;
     }
     // Out of line, so that a tiny call sets up nothing for it.
     [&]() __attribute__((noinline)) {
-      const auto reduction = make_reduction<Binding, Axes>(to_expression(x), options...);
+      const auto reduction = make_reduction<Binding>(to_expression(x), reduced, options...);
       require(Binding::template check_slices<typename Views::value_type...>(reduction.shape()));
       reduction.run(executor_among(options...),
                     make_storing<Binding, typename Views::value_type...>(reduction.accumulate.op, options...),
                     views...);
     }();
   };
-  return deliver<Binding, Axes, X, Operand::rank>({x.extents(), reduced_axes<Axes, Operand::rank>(options...)}, fill,
-                                                  options...);
+  return deliver_reduced<Binding, X, result_rank<Reduced, Operand::rank, Options...>>({x.extents(), reduced}, fill,
+                                                                                      options...);
 }
 
 // No axis named means all of them.
@@ -65,19 +61,24 @@ template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Option
 auto reduce(X&& x, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
-  // Here, a wrong axis or output gives its error before a long list of the calls that led to it.
-  [[maybe_unused]] constexpr auto reduced = detail::resolve_axes<detail::rank_of<X&>>(Axes{});
+  constexpr int rank = detail::rank_of<X&>;
+  constexpr detail::axis_bits reduced = detail::resolve_axes<rank>(Axes{});
+  static_assert(!detail::has_option<detail::kind::along, Options...> || std::same_as<Axes, all_axes>,
+                "axfold: give the axes either as a template argument or with along");
   if constexpr (detail::has_option<detail::kind::into, Options...>) {
-    using writers [[maybe_unused]] =
-        decltype(detail::writers_for<binding>(detail::get_option<detail::kind::into>(options...), options...));
+    // Here, a wrong output gives its error before a long list of the calls that led to it.
+    binding::check_outputs(typename detail::option_t<detail::kind::into, Options...>::elements{},
+                           typename binding::each_result{});
   }
   if constexpr (detail::has_option<detail::kind::defer, Options...>) {
-    return detail::deferred_results<binding, detail::result_rank<Axes, detail::rank_of<X&>, Options...>, X>(
-        detail::make_reduction<binding, Axes>(detail::to_expression(std::forward<X>(x)), options...), options...);
+    return detail::deferred_results<binding, detail::result_rank<reduced, rank, Options...>, X>(
+        detail::make_reduction<binding>(detail::to_expression(std::forward<X>(x)),
+                                        detail::reduced_axes(reduced, rank, options...), options...),
+        options...);
   } else if constexpr (detail::has_option<detail::kind::across, Options...>) {
-    return detail::get_option<detail::kind::across>(options...).template reduce<binding, Axes, X>(x, options...);
+    return detail::get_option<detail::kind::across>(options...).template reduce<binding, reduced, X>(x, options...);
   } else {
-    return detail::reduce_now<binding, Axes, X>(detail::view_or_expression(x), options...);
+    return detail::reduce_now<binding, reduced, X>(detail::view_or_expression(x), options...);
   }
 }
 

@@ -1,7 +1,7 @@
 // A reduction whose operand and options are checked and lowered, and which only lacks its outputs.
 #pragma once
 
-#include <axfold/algo/common/binding.hpp>
+#include <axfold/algo/common/delivery.hpp>
 #include <axfold/algo/deferred/evaluation.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -77,92 +77,47 @@ struct reduction {
   }
 };
 
-template <class Axes, int Rank, class... Options>
-axis_bits reduced_axes(const Options&... options) {
-  if constexpr (has_option<kind::along, Options...>) {
-    static_assert(std::same_as<Axes, all_axes>, "axfold: give the axes either as a template argument or with along");
-    axis_bits set = 0;
-    require(get_option<kind::along>(options...).resolve(set, Rank));
-    return set;
-  } else {
-    return resolve_axes<Rank>(Axes{});
-  }
+// The axes of `along`, or else those that the call's type has fixed.
+template <class... Options>
+axis_bits reduced_axes(axis_bits fixed, [[maybe_unused]] int rank, [[maybe_unused]] const Options&... options) {
+  if constexpr (has_option<kind::along, Options...>) require(get_option<kind::along>(options...).resolve(fixed, rank));
+  return fixed;
 }
 
-// Throws on a bad parameter, axis or mask.
-template <class Binding, class Axes, class Formula, int Rank, class... Options>
-auto make_reduction(expression<Formula, Rank> x, const Options&... options) {
+// Throws on a bad parameter or mask.
+template <class Binding, class Formula, int Rank, class... Options>
+auto make_reduction(expression<Formula, Rank> x, axis_bits reduced, const Options&... options) {
   require(Binding::check(options...));
   const auto mask = [&] {
     if constexpr (has_option<kind::where, Options...>)
-      return get_option<kind::where>(options...).mask;
+      return mask_among(x.shape, options...);
     else
       return expression<unmasked, 0>{};
   }();
-  static_assert(mask.rank <= Rank, "axfold: the mask of where has more axes than the operand");
   using elements = source<Formula, decltype(mask.formula), Binding::omits_nan, typename Binding::loaded_as>;
   reduction<typename Binding::reducer, elements, Rank, Binding::with_positions, Binding::counted> made{
       {{Binding::make_reducer(options...)}, {x.formula, mask.formula}},
       x.shape,
-      reduced_axes<Axes, Rank>(options...),
+      reduced,
       {},
       std::move(x.owned),
       Binding::op::is_single && Binding::op::has_index};
-  if constexpr (has_option<kind::where, Options...>) {
-    require(check_broadcast("where: the mask", mask.shape, x.shape));
-    made.owned = keep_both(std::move(made.owned), mask.owned);
-  }
+  if constexpr (has_option<kind::where, Options...>) made.owned = keep_both(std::move(made.owned), mask.owned);
   require(check_formulas(x.formula, mask.formula));
   put_leaves(put_leaves(made.leaves.data(), x, Rank), mask, Rank);
   return made;
 }
 
-template <class Binding, class... Out, std::size_t... I, class... Options>
-auto make_writers(std::index_sequence<I...> /*results*/, const Options&... options) {
-  static_assert(sizeof...(Out) == Binding::results::size,
-                "axfold: into needs one output for each result, indices included");
-  return std::tuple{Binding::template make_writer<I, Out>(options...)...};
-}
-
 // The last step for results that go to outputs of these types.
 template <class Binding, class... Out, class Tallying, class... Options>
 auto make_storing(const Tallying& op, const Options&... options) {
-  return [&]<class... Writers>(const std::tuple<Writers...>& writers) {
-    return storing<Tallying, Writers...>{op, writers};
-  }(make_writers<Binding, Out...>(std::index_sequence_for<Out...>{}, options...));
+  return storing{op, Binding::template make_writers<Out...>(options...)};
 }
 
 template <class... Options>
 inline constexpr bool keeps_reduced = has_option<kind::keepdims, Options...> || has_option<kind::along, Options...>;
 
-template <class Axes, int Rank, class... Options>
-inline constexpr int result_rank = keeps_reduced<Options...> ? Rank : Rank - std::popcount(resolve_axes<Rank>(Axes{}));
-
-// Calls fill(views...) with the outputs of `into`, or with new results of the family of X, which it returns.
-template <class Binding, class Axes, class X, int Rank, class Fill, class... Options>
-auto deliver(const reduction_shape& shape, const Fill& fill, const Options&... options) {
-  if constexpr (has_option<kind::into, Options...>) {
-    // std::apply would put ten more lines before the error about a wrong output.
-    const auto& views = get_option<kind::into>(options...).views;
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      fill(std::get<I>(views)...);
-    }(std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(views)>>>{});
-  } else {
-    constexpr int rank = result_rank<Axes, Rank, Options...>;
-    auto extents = dims<rank>::filled(1);
-    shape.result_extents(extents.data(), rank == Rank);
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      const auto make = [&]<class T>(std::type_identity<T>) {
-        if constexpr (rank == 0)
-          return T{};
-        else
-          return make_result<X, T, rank>(extents);
-      };
-      auto results = std::make_tuple(make(std::type_identity<typename Binding::template result_t<I>>{})...);
-      fill(as_view(std::get<I>(results))...);
-      return Binding::op::template assemble<typename Binding::policy>(results);
-    }(std::make_index_sequence<Binding::results::size>{});
-  }
-}
+template <axis_bits Reduced, int Rank, class... Options>
+inline constexpr int result_rank = keeps_reduced<Options...> ? Rank : Rank - std::popcount(Reduced);
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -30,7 +30,7 @@ class feed {
 
   rows_at read(const row_box& box, std::byte* buffer, bool dense) const {
     if (in_place(box.rows.axis, box.lanes, dense))
-      return {leaves_[0].data + offset_at(leaves_[0].stride, box.start, box.rank), leaves_[0].stride[box.rows.axis]};
+      return {address_at(leaves_[0], box.start, box.rank), leaves_[0].stride[box.rows.axis]};
     per_axis extents;
     std::fill_n(extents, box.rank, 1);
     extents[box.rows.axis] = box.rows.extent;
@@ -49,8 +49,7 @@ class feed {
   }
 
   [[nodiscard]] bool is(const strided& out, std::size_t rank) const {
-    return evaluate_ == copy_ && leaves_[0].data == out.data && size_ == out.size &&
-           std::equal(out.stride, out.stride + rank, leaves_[0].stride);
+    return evaluate_ == copy_ && is_same_place(leaves_[0], out, rank);
   }
 
   // Replaces its leaves by as many others.
@@ -61,16 +60,12 @@ class feed {
     if (product(extents) == 0 || product(out_extents) == 0 || !may_clobber(leaves_, extents, outputs, out_extents))
       return;
     per_axis own;
-    strided dense{nullptr, size_, {}};
-    index_t bytes = size_;
-    for (int axis = static_cast<int>(extents.size()) - 1; axis >= 0; --axis) {
-      own[axis] = varies_along(axis) ? extents[static_cast<std::size_t>(axis)] : 1;
-      dense.stride[axis] = own[axis] > 1 ? bytes : 0;
-      bytes *= own[axis];
-    }
-    storage_ = allocate_aligned(bytes);
-    dense.data = storage_.get();
-    write(dense, {own, extents.size()}, {});
+    for (std::size_t axis = 0; axis < extents.size(); ++axis)
+      own[axis] = varies_along(static_cast<int>(axis)) ? extents[axis] : 1;
+    const index_span own_extents(own, extents.size());
+    storage_ = allocate_aligned(product(own_extents) * size_);
+    const strided dense = row_major(storage_.get(), size_, own_extents);
+    write(dense, own_extents, {});
     leaves_ = leaves_.first(1);
     leaves_[0] = dense;
     evaluate_ = copy_;
@@ -82,24 +77,22 @@ class feed {
   feed(index_t size, evaluator copy) : size_(size), evaluate_(copy), copy_(copy) {}
   ~feed() = default;
 
-  template <class Formula>
-  void evaluate(const mapping<Formula>& kernel, const index_t* start, index_span extents, const strided& out,
+  template <std::size_t Leaves>
+  void evaluate(const map_step& kernel, const index_t* start, index_span extents, const strided& out,
                 const executor_ref& executor) const {
-    std::array<strided, Formula::leaves::size + 1> operands;
+    std::array<strided, Leaves + 1> operands;
     for (std::size_t i = 0; i < leaves_.size(); ++i) {
       operands[i] = leaves_[i];
       operands[i].data += offset_at(leaves_[i].stride, start, static_cast<int>(extents.size()));
     }
     operands.back() = out;
-    run_map(operands, extents, map_step::of(kernel), executor);
+    run_map(operands, extents, kernel, executor);
   }
 
-  // One copying loop serves all types of a size.
   template <std::size_t Size>
   static void copy(const feed& self, const index_t* start, index_span extents, const strided& out,
                    const executor_ref& executor) {
-    using bits = std::conditional_t<Size == 16, std::complex<double>, unsigned_of_size<Size>>;
-    self.evaluate(mapping<input<bits>>{}, start, extents, out, executor);
+    self.evaluate<1>(copy_step<Size>(), start, extents, out, executor);
   }
 
   std::span<strided> leaves_;
@@ -127,7 +120,7 @@ class formula_feed : public feed {
       evaluate_ = [](const feed& erased, const index_t* start, index_span extents, const strided& out,
                      const executor_ref& executor) {
         const auto& self = static_cast<const formula_feed&>(erased);
-        self.evaluate(self.kernel_, start, extents, out, executor);
+        self.template evaluate<Formula::leaves::size>(map_step::of(self.kernel_), start, extents, out, executor);
       };
     }
   }

@@ -287,7 +287,7 @@ auto scatter_reduce(Source&& source, Index&& index, const Options&... options) {
   };
 
   if constexpr (!to::has_self) {
-    return deliver_slots<binding, Source, typename binding::template result_t<0>>(out_extents, fill, options...);
+    return deliver_slots<binding, Source>(out_extents, fill, options...);
   } else {
     const auto& self = get_option<kind::self>(options...);
     using self_type = typename std::remove_cvref_t<decltype(self)>::operand_type;

@@ -12,19 +12,16 @@ class output_backup {
  public:
   static index_t bytes(const scatter_job& job) { return product(job.out_extents) * index_t{sizeof(Out)}; }
 
-  output_backup(const scatter_job& job, std::byte* storage) : job_(job), copy_{storage, sizeof(Out), {}} {
-    for (index_t axis = rank() - 1, stride = copy_.size; axis >= 0; stride *= job.out_extents.data()[axis--])
-      copy_.stride[axis] = job.outputs[0].stride[axis] == 0 ? 0 : stride;
+  output_backup(const scatter_job& job, std::byte* storage)
+      : job_(job), copy_(row_major(storage, sizeof(Out), job.out_extents)) {
     copy(copy_, job.outputs[0]);
   }
 
   void restore() const { copy(job_.outputs[0], copy_); }
 
  private:
-  [[nodiscard]] int rank() const { return static_cast<int>(job_.out_extents.size()); }
-
   void copy(const strided& to, const strided& from) const {
-    leaf_feed<input<Out>>(from, rank()).write(to, job_.out_extents, {});
+    leaf_feed<input<Out>>(from, static_cast<int>(job_.out_extents.size())).write(to, job_.out_extents, {});
   }
 
   const scatter_job& job_;

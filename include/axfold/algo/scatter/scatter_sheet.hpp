@@ -29,7 +29,7 @@ class sheet_scatter {
       const strided& out = job.outputs[0];
       along_ = out.stride[plan.axis];
       across_ = out.stride[sheet_.rows.axis];
-      slots_ = out.data + offset_at(out.stride, sheet_.start, plan.rank) + first_ * along_;
+      slots_ = address_at(out, sheet_.start, plan.rank) + first_ * along_;
     } else {
       along_ = slot_bytes_ * sheet_.rows.extent;
       across_ = slot_bytes_;

@@ -58,7 +58,7 @@ auto segment_reduce(Source&& source, Offsets&& offsets, const Options&... option
       at_once();
     }
   };
-  return deliver_slots<binding, Source, typename binding::template result_t<0>>(extents, fill, options...);
+  return deliver_slots<binding, Source>(extents, fill, options...);
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

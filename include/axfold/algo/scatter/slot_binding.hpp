@@ -1,7 +1,7 @@
 // What scatter_reduce and segment_reduce share: their options, and the feeds and results that those lead to.
 #pragma once
 
-#include <axfold/algo/reduce/reduction.hpp>
+#include <axfold/algo/common/delivery.hpp>
 #include <axfold/algo/scatter/feed_windows.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
@@ -31,15 +31,10 @@ using windows_for = feed_windows<std::enable_if_t<any_defers<Expressions...>, jo
 // The mask of `where`, for a source of these extents.
 template <int Rank, class... Options>
 auto chosen_among([[maybe_unused]] const dims<Rank>& extents, [[maybe_unused]] const Options&... options) {
-  if constexpr (has_option<kind::where, Options...>) {
-    const auto& mask = get_option<kind::where>(options...).mask;
-    static_assert(std::remove_cvref_t<decltype(mask)>::rank <= Rank,
-                  "axfold: the mask of where has more axes than the source");
-    require(check_broadcast("where: the mask", mask.shape, extents));
-    return with_checked_gathers(mask);
-  } else {
+  if constexpr (has_option<kind::where, Options...>)
+    return with_checked_gathers(mask_among(extents, options...));
+  else
     return no_operand{};
-  }
 }
 
 // The elements that take part.
@@ -74,13 +69,9 @@ consteval void check_empty_slots() {
 
 template <class Binding, bool Keeps, class... Out, class Reducer, class... Options>
 auto make_result_writer(const Reducer& reducer, const Options&... options) {
-  static_assert(sizeof...(Out) == Binding::results::size,
-                "axfold: into needs one output for each result, indices included");
-  return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return result_writer<Reducer, Keeps,
-                         decltype(Binding::template make_writer<I, Out>(apart_from_where(options)...))...>{
-        reducer, {Binding::template make_writer<I, Out>(apart_from_where(options)...)...}};
-  }(std::index_sequence_for<Out...>{});
+  return [&]<class... Writers>(const std::tuple<Writers...>& writers) {
+    return result_writer<Reducer, Keeps, Writers...>{reducer, writers};
+  }(Binding::template make_writers<Out...>(apart_from_where(options)...));
 }
 
 // The outputs, which must have these extents and keep apart. The winner of a slot is one of `length` positions.
@@ -89,9 +80,7 @@ std::array<strided, sizeof...(Views)> checked_outputs(const dims<Rank>& extents,
                                                       const Views&... views) {
   static_assert(((std::max(Views::rank, 1) == Rank) && ...), "axfold: an output must have the rank of the source");
   const auto check = [&](index_span given) {
-    if (given.empty() ? product(extents) == 1 : std::equal(given.begin(), given.end(), extents.begin())) return;
-    raise(status::failure(errc::shape_mismatch, "into: the output has shape %s, but the result has %s",
-                          list_text(given).c_str(), list_text(extents).c_str()));
+    if (!given.empty() || product(extents) != 1) require(check_output_shape(given, extents));
   };
   (check(views.extents()), ...);
   using last = typename type_list<typename Views::value_type...>::template at<sizeof...(Views) - 1>;
@@ -99,21 +88,6 @@ std::array<strided, sizeof...(Views)> checked_outputs(const dims<Rank>& extents,
   const std::array<strided, sizeof...(Views)> outputs{with_rank(erase(views), Views::rank, Rank)...};
   if (product(extents) > 0) require(check_outputs_apart(outputs, extents));
   return outputs;
-}
-
-// Calls fill(views...) with the outputs of `into`, or with new results of the family of X, which it returns.
-template <class Binding, class X, class First, int Rank, class Fill, class... Options>
-auto deliver_slots([[maybe_unused]] const dims<Rank>& extents, const Fill& fill, const Options&... options) {
-  if constexpr (has_option<kind::into, Options...>) {
-    std::apply(fill, get_option<kind::into>(options...).views);
-  } else {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      auto results = std::make_tuple(
-          make_result<X, std::conditional_t<I == 0, First, typename Binding::template result_t<I>>, Rank>(extents)...);
-      fill(as_view(std::get<I>(results))...);
-      return Binding::op::template assemble<typename Binding::policy>(results);
-    }(std::make_index_sequence<Binding::results::size>{});
-  }
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
