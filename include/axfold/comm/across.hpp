@@ -4,14 +4,14 @@
 
 #include <axfold/algo/reduce/partial.hpp>
 #include <axfold/comm/communicator.hpp>
-#include <axfold/comm/schedule.hpp>
+#include <axfold/comm/routes.hpp>
 #include <axfold/comm/terms.hpp>
 
 namespace axfold::detail::comm::inline AXFOLD_ISA {
 
 // Merges the ranks' partials in place.
 template <class Reducer>
-class merge_job final : public job {
+class merge_job final : public rank_job {
  public:
   merge_job(const Reducer& reducer, std::span<partial<Reducer>> partials) : op_{reducer} {
     size = std::ssize(partials);

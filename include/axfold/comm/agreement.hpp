@@ -1,8 +1,8 @@
 // The check that opens every call: all ranks are there, none has a bad argument, and all make the same call.
 #pragma once
 
-#include <axfold/comm/session.hpp>
 #include <axfold/comm/statement.hpp>
+#include <axfold/comm/turn.hpp>
 
 #include <algorithm>
 #include <cstring>

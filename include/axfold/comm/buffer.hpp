@@ -1,3 +1,4 @@
+// The scratch memory of a rank.
 #pragma once
 
 #include <axfold/core/config.hpp>

@@ -1,7 +1,7 @@
 // The loop that combines the ranks element by element, a pack of elements at a time.
 #pragma once
 
-#include <axfold/comm/job.hpp>
+#include <axfold/comm/rank_job.hpp>
 #include <axfold/comm/tuning.hpp>
 #include <axfold/kernel/source.hpp>
 #include <axfold/ops/tally.hpp>

@@ -1,3 +1,4 @@
+// Makes a communicator of the processes of an MPI one.
 #pragma once
 
 #include <axfold/comm/communicator.hpp>

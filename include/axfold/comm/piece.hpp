@@ -3,7 +3,7 @@
 #pragma once
 
 #include <axfold/comm/buffer.hpp>
-#include <axfold/comm/job.hpp>
+#include <axfold/comm/rank_job.hpp>
 #include <axfold/comm/transport.hpp>
 #include <axfold/comm/tuning.hpp>
 
@@ -15,7 +15,7 @@ namespace axfold::detail::comm {
 
 // A job and its range of the stream, where an element counts as the larger of its input and its result.
 struct placed_job {
-  AXFOLD_PER_ISA placed_job(const job& placed, index_t start)
+  AXFOLD_PER_ISA placed_job(const rank_job& placed, index_t start)
       : work(&placed),
         weight(std::max(placed.element_bytes, placed.result_bytes)),
         begin(start),
@@ -27,7 +27,7 @@ struct placed_job {
     return position >= end ? work->size : (position - begin + weight - 1) / weight;
   }
 
-  const job* work;
+  const rank_job* work;
   index_t weight;
   index_t begin;
   index_t end;
@@ -41,7 +41,7 @@ class piece {
     input_bytes_ = state_bytes_ = result_bytes_ = 0;
     for (auto next = std::ranges::upper_bound(stream, begin, {}, &placed_job::end);
          next != stream.end() && next->begin < end; ++next) {
-      const job& work = *next->work;
+      const rank_job& work = *next->work;
       const index_t first = next->elements_before(begin);
       const index_t count = next->elements_before(end) - first;
       if (count == 0) continue;
@@ -112,7 +112,7 @@ class piece {
       return work->dense_output + first * work->result_bytes;
     }
 
-    const job* work;
+    const rank_job* work;
     index_t first;
     index_t count;
     std::size_t input_at;

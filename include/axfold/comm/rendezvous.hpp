@@ -1,3 +1,4 @@
+// Makes communicators of threads that meet by name.
 #pragma once
 
 #include <axfold/comm/communicator.hpp>

@@ -3,7 +3,7 @@
 
 #include <axfold/algo/elementwise/assign.hpp>
 #include <axfold/comm/communicator.hpp>
-#include <axfold/comm/schedule.hpp>
+#include <axfold/comm/routes.hpp>
 
 namespace axfold::detail::comm::inline AXFOLD_ISA {
 
@@ -36,7 +36,7 @@ inline bool is_packed(const strided& x, index_span extents) {
   return true;
 }
 
-class tensor_job : public job {
+class tensor_job : public rank_job {
  public:
   virtual void describe(statement& terms) const = 0;
   [[nodiscard]] virtual std::uint64_t digest() const = 0;

@@ -1,3 +1,4 @@
+// The version of the library.
 #pragma once
 
 // CMakeLists.txt reads the project's version from these three lines.

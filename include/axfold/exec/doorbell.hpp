@@ -1,3 +1,4 @@
+// How a thread waits for the others in a parallel loop.
 #pragma once
 
 #include <atomic>

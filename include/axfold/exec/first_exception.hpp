@@ -1,3 +1,4 @@
+// Lets an exception out of a parallel loop.
 #pragma once
 
 #include <atomic>

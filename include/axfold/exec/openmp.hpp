@@ -1,3 +1,4 @@
+// OpenMP as an executor.
 #pragma once
 
 #include <concepts>

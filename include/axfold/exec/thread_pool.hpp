@@ -1,3 +1,4 @@
+// The library's own executor.
 #pragma once
 
 #include <algorithm>

@@ -89,7 +89,7 @@ auto with_lp_op(const reduce_desc& desc, const F& f) {
   }
 }
 
-inline status check_indices(reduce_op op, dtype indices) {
+inline status check_index_type(reduce_op op, dtype indices) {
   if (status checked = check_dtype("indices", indices); !checked.ok()) return checked;
   if (!is_extremum(op)) {
     return status::failure(errc::invalid_argument, "indices: %s has none; only min, max and amax do",
@@ -110,7 +110,7 @@ inline status check_desc(const reduce_desc& desc) {
                            static_cast<int>(desc.nan));
   }
   if (status checked = check_dtype("compute", desc.compute.value_or(dtype::f32)); !checked.ok()) return checked;
-  if (desc.indices) return check_indices(desc.op, *desc.indices);
+  if (desc.indices) return check_index_type(desc.op, *desc.indices);
   if (!is_lp(desc.op)) return {};
   return with_lp_op(desc, []<class Op>(const Op& op) { return definition<Op>::check(op); });
 }

@@ -3,7 +3,7 @@
 
 #include <axfold/algo/common/options.hpp>
 #include <axfold/runtime/buffers.hpp>
-#include <axfold/runtime/result_writer.hpp>
+#include <axfold/runtime/converting_store.hpp>
 #include <axfold/runtime/routines.hpp>
 
 namespace axfold::runtime {
@@ -60,10 +60,10 @@ class reduce_plan {
 
     const detail::plans::converted_input converted(routine_.input, *routine_.kernels, routine_.accumulation.get());
     const detail::kernel_table converting = converted.table();
-    const detail::plans::result_writer writer(routine_, output_.type(), scaled(args.alpha, args.beta));
+    const detail::plans::converting_store writer(routine_, output_.type(), scaled(args.alpha, args.beta));
     const detail::reduction_steps steps{routine_.input.any() ? &converting : routine_.kernels,
                                         routine_.input.any() ? &converted : routine_.accumulation.get(), &writer,
-                                        &detail::plans::result_writer::store};
+                                        &detail::plans::converting_store::store};
     detail::reduction_plan walk;
     const detail::schedule cut =
         lay_out(walk, all, where.executor.concurrency(), workspace_size_ - detail::plans::workspace_slack);

@@ -86,7 +86,7 @@ class scatter_plan {
   // Allocates nothing, and writes no output unless it returns ok. The second argument is on(executor).
   runtime::status run(const scatter_args& args, const detail::execution& where = {}) const {
     if (!status_.ok()) return status_;
-    const detail::scatter_value_job job = job_for(args);
+    const detail::plans::scatter_value_job job = job_for(args);
     const bool in_place = args.self == args.output && std::ranges::equal(job.self.stride, job.out.stride);
     auto checked = detail::plans::check_size("workspace", args.workspace, workspace_size_);
     if (!checked.ok()) return checked;
@@ -96,7 +96,7 @@ class scatter_plan {
          in_place ? detail::plans::no_buffer() : detail::plans::buffer{"output", job.out, job.extents, true},
          detail::plans::byte_buffer("workspace", args.workspace, workspace_size_)});
     if (!checked.ok()) return checked;
-    return routine_.run(job, value_, workspace_size_ > 0 ? args.workspace.data() : nullptr, where.executor);
+    return routine_.run(job, value_, detail::plans::scratch_in(args.workspace, workspace_size_), where.executor);
   }
 
  private:
@@ -119,7 +119,7 @@ class scatter_plan {
     if (status_.ok()) status_ = detail::plans::resolve_output(output_, self);
   }
 
-  [[nodiscard]] detail::scatter_value_job job_for(const scatter_args& args) const {
+  [[nodiscard]] detail::plans::scatter_value_job job_for(const scatter_args& args) const {
     return {.extents = detail::plans::at_least_a_line(self_),
             .index_extents = detail::plans::at_least_a_line(index_),
             .axis = axis_,
@@ -144,7 +144,7 @@ scatter_plan plan_scatter_value(const tensor_desc& self, index_t dim, const tens
   if (plan) plan.status_ = detail::plans::convert_to<Lazy>(self.type(), plan.value_);
   if (!plan) return plan;
   plan.routine_ = detail::plans::choose_scatter_routine<Lazy>(op, self.type());
-  plan.workspace_size_ = plan.routine_.scratch_bytes(plan.job_for({}));
+  plan.workspace_size_ = detail::plans::workspace_for(plan.routine_.scratch_bytes(plan.job_for({})));
   return plan;
 }
 

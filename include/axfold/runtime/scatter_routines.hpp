@@ -1,8 +1,9 @@
 // Which kernels serve each type in a scatter of one value.
 #pragma once
 
-#include <axfold/algo/scatter/scatter_value.hpp>
+#include <axfold/algo/scatter/scalar_source.hpp>
 #include <axfold/runtime/scalar.hpp>
+#include <axfold/runtime/scatter_value.hpp>
 
 namespace axfold::runtime {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/algo/reduce/reduce.hpp>
-#include <axfold/algo/scatter/indices.hpp>
+#include <axfold/algo/scatter/index_check.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,7 +1,7 @@
 // A scatter without its types: the operands as feeds, and the op as a table of kernels.
 #pragma once
 
-#include <axfold/algo/scatter/indices.hpp>
+#include <axfold/algo/scatter/index_check.hpp>
 #include <axfold/kernel/state_cell.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -5,9 +5,9 @@
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
-class result_writer {
+class converting_store {
  public:
-  result_writer(const reduce_routine& routine, dtype output, const scaling& by)
+  converting_store(const reduce_routine& routine, dtype output, const scaling& by)
       : routine_(routine),
         by_(by),
         is_scaled_(by.alpha != 1 || by.beta != 0),
@@ -15,7 +15,7 @@ class result_writer {
         is_converted_(is_scaled_ || (routine.result != output && !as_float_)) {}
 
   static void store(const void* erased, const reduction_plan& plan, const slab& tile, const std::byte* states) {
-    const auto& self = *static_cast<const result_writer*>(erased);
+    const auto& self = *static_cast<const converting_store*>(erased);
     const pieces runs{tile.width.extent, tuning::finished_slices, plan.lanes};
     std::array<strided_run, 2> origins{};
     std::array<index_t, 2> layer_strides{};

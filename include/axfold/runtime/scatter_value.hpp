@@ -1,56 +1,9 @@
-// A scalar as the source of a scatter: its conversion, and the entry for ranks that are known only at run time.
+// A scatter of one value, for ranks that are known only at run time.
 #pragma once
 
 #include <axfold/algo/scatter/scatter_driver.hpp>
 
-namespace axfold::detail::inline AXFOLD_ISA {
-
-// A fraction is truncated. Fails for a value that To cannot hold.
-template <class From, class To>
-status convert_scalar(From value, To& to) {
-  if constexpr (complex_number<From> && !complex_number<To>) {
-    return status::failure(errc::invalid_argument,
-                           "scatter: the scalar (%g, %g) is complex, but the destination is real", double{value.real()},
-                           double{value.imag()});
-  } else if constexpr (complex_number<To>) {
-    const std::complex<double> wide = to_array(convert<std::complex<double>>(splat<1>(value)))[0];
-    real_t<To> re{}, im{};
-    if constexpr (!complex_number<From>) {
-      if (status checked = convert_scalar(value, re); !checked.ok()) return checked;
-    } else {
-      if (status checked = convert_scalar(wide.real(), re); !checked.ok()) return checked;
-      if (status checked = convert_scalar(wide.imag(), im); !checked.ok()) return checked;
-    }
-    to = {re, im};
-    return {};
-  } else {
-    const doubles<1> wide = convert<double>(splat<1>(value));
-    bool fits = true;
-    if constexpr (std::integral<To>) {
-      using limits = std::numeric_limits<To>;
-      using whole = integer_of_size<8, limits::is_signed>;
-      if constexpr (std::integral<From>) {
-        fits = std::cmp_greater_equal(+value, +limits::min()) && std::cmp_less_equal(+value, +limits::max());
-      } else {
-        const double cut = std::trunc(wide.v);
-        fits = isfinite(wide).v && cut >= static_cast<double>(limits::min()) && cut < std::ldexp(1.0, limits::digits);
-      }
-      to = static_cast<To>(convert<whole>(splat<1>(value)).v);
-    } else {
-      to = to_array(convert<To>(splat<1>(value)))[0];
-      fits = !isfinite(wide).v || isfinite(convert<double>(splat<1>(to))).v;
-    }
-    if (fits) return {};
-    return status::failure(errc::invalid_argument,
-                           "scatter: the scalar %.20Lg does not fit the destination's type, %s of %zu bits",
-                           static_cast<long double>(static_cast<computed_t<From>>(value)),
-                           std::same_as<To, bool>   ? "a bool"
-                           : std::is_unsigned_v<To> ? "an unsigned integer"
-                           : integer<To>            ? "a signed integer"
-                                                    : "a float",
-                           8 * sizeof(To));
-  }
-}
+namespace axfold::detail::inline AXFOLD_ISA::plans {
 
 // The shapes have passed check_scatter_shapes. Nothing overlaps, except that `out` may be `self`.
 struct scatter_value_job {
@@ -110,16 +63,15 @@ index_t scatter_value_scratch(scatter_value_job job) {
                       return driver.scratch_bytes();
                     }));
   }
-  return most > 0 ? most + cache_line : 0;
+  return most;
 }
 
-// Checks the indices, copies `self` to `out` unless they are the same, and updates it. `scratch` has any alignment.
+// Checks the indices, copies `self` to `out` unless they are the same, and updates it. `scratch` is aligned to 64.
 template <class Op, class T>
 status scatter_value(const scatter_value_job& job, T value, std::byte* scratch, const executor_ref& executor) {
-  scratch += -std::bit_cast<std::uintptr_t>(scratch) % cache_line;
   return with_scatter_value<Op>(job, value, executor, [&](const auto& driver, const executor_ref& used) {
     return driver.template run<T>(scratch, used);
   });
 }
 
-}  // namespace axfold::detail::inline AXFOLD_ISA
+}  // namespace axfold::detail::inline AXFOLD_ISA::plans

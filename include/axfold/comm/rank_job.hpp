@@ -20,11 +20,11 @@ struct fold_step {
 };
 
 // Elements are numbered in row-major order, and travel densely packed.
-class job {
+class rank_job {
  public:
-  job(const job&) = delete;
-  job& operator=(const job&) = delete;
-  virtual ~job() = default;
+  rank_job(const rank_job&) = delete;
+  rank_job& operator=(const rank_job&) = delete;
+  virtual ~rank_job() = default;
 
   virtual void fold(const fold_step& step) const = 0;
 
@@ -42,7 +42,7 @@ class job {
   std::byte* dense_output = nullptr;       // and this write()
 
  protected:
-  job() = default;
+  rank_job() = default;
 };
 
 }  // namespace axfold::detail::comm
