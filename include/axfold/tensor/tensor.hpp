@@ -21,15 +21,18 @@ struct unfilled {};
 namespace axfold {
 
 template <element T, int Rank>
-class tensor {
+class tensor : public detail::bases::shaped<std::conditional_t<Rank == 0, T, T*>, Rank> {
+  using shaped = detail::bases::shaped<std::conditional_t<Rank == 0, T, T*>, Rank>;
+  using shaped::storage_, shaped::extents_, shaped::strides_;
+
  public:
   static_assert(!std::is_const_v<T>, "axfold: write const tensor<T, Rank>, not tensor<const T, Rank>");
   using element_type = T;
   using value_type = T;
-  static constexpr int rank = Rank;
+  using shaped::size;
 
   // No elements, or at rank 0 a single zero.
-  AXFOLD_PER_ISA tensor() = default;
+  AXFOLD_PER_ISA constexpr tensor() noexcept : shaped({}, dims<Rank>::filled(0), dims<Rank>::filled(1)) {}
 
   AXFOLD_PER_ISA explicit tensor(const dims<Rank>& extents) : tensor(detail::unfilled{}, extents) {
     std::fill_n(data(), size(), T{});
@@ -42,10 +45,10 @@ class tensor {
 
   AXFOLD_PER_ISA explicit tensor(detail::no_extents /*extents*/)
     requires(Rank == 0)
-  {}
+      : tensor() {}
 
   AXFOLD_PER_ISA tensor(detail::unfilled /*tag*/, const dims<Rank>& extents)
-      : extents_(extents), strides_(detail::row_major_strides(extents)) {
+      : shaped({}, extents, detail::row_major_strides(extents)) {
     detail::require(detail::check_strides(extents_, strides_, sizeof(T)));
     if constexpr (Rank > 0) {
       if (size() > 0) storage_ = static_cast<T*>(::operator new(static_cast<std::size_t>(size()) * sizeof(T), line));
@@ -57,7 +60,7 @@ class tensor {
   }
 
   // Leaves `other` with no elements.
-  AXFOLD_PER_ISA tensor(tensor&& other) noexcept { swap(other); }
+  AXFOLD_PER_ISA tensor(tensor&& other) noexcept : tensor() { swap(other); }
 
   AXFOLD_PER_ISA tensor& operator=(tensor other) & noexcept {
     swap(other);
@@ -76,12 +79,6 @@ class tensor {
     else
       return storage_;
   }
-
-  [[nodiscard]] AXFOLD_PER_ISA const dims<Rank>& extents() const { return extents_; }
-  [[nodiscard]] AXFOLD_PER_ISA const dims<Rank>& strides() const { return strides_; }
-  [[nodiscard]] AXFOLD_PER_ISA index_t extent(int axis) const { return extents_.at(axis); }
-  [[nodiscard]] AXFOLD_PER_ISA index_t stride(int axis) const { return strides_.at(axis); }
-  [[nodiscard]] AXFOLD_PER_ISA index_t size() const { return detail::product(extents_); }
 
   template <std::integral... I>
   AXFOLD_PER_ISA T& operator()(I... position) {
@@ -107,10 +104,6 @@ class tensor {
     std::swap(strides_, other.strides_);
     std::swap(storage_, other.storage_);
   }
-
-  dims<Rank> extents_ = dims<Rank>::filled(0);
-  dims<Rank> strides_ = dims<Rank>::filled(1);
-  std::conditional_t<Rank == 0, T, T*> storage_{};
 };
 
 }  // namespace axfold
