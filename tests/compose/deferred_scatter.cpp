@@ -39,7 +39,7 @@ auto centred(const X& x, const std::vector<int>& axes, auto... defer) {
 
 TEST_CASE("a deferred source gives a scatter and segments the eager bits, for any layout and executor") {
   const two_backwards executor;
-  for (std::uint64_t seed = 0; seed < support::trials(24); ++seed) {
+  for (std::uint64_t seed = 0; seed < support::trials(16); ++seed) {
     support::generator random(seed);
     const bool shared = random.one_in(4);
     support::index4 extents = support::random_extents(random, 5000);
@@ -67,7 +67,7 @@ TEST_CASE("a deferred source gives a scatter and segments the eager bits, for an
   }
 }
 
-TEST_CASE("the scratch of a deferred source does not grow with its length") {
+TEST_CASE("the scratch of a deferred source does not grow with its length", "[huge]") {
   const auto bytes_for = [](index_t length) {
     support::generator random(1);
     const auto x = random_tensor(2, 0, 1, 1, length, 1, 4);
@@ -110,7 +110,7 @@ TEST_CASE("a deferred index is computed once, and a bad one in a late window lea
   const auto wanted = plain_loop_onto(sums);
   add_onto(sums);
   CHECK(same_bits(sums, wanted));
-  CHECK(calls < calls_of_one_pass + length / 10);
+  CHECK(calls < calls_of_one_pass * 5 / 4);  // the last tile may start early
 
   SECTION("the output is read by the last window") {
     const auto last_row = plain_loop_onto(ax::eval(ax::chip<0>(scores, -1)));

@@ -38,8 +38,8 @@ inline constexpr index_t sparse_ratio = 32;
 inline constexpr index_t row_bytes_per_thread = 128;
 inline constexpr index_t cached_source_bytes = index_t{1} << 24;
 
-// What a window of a deferred source touches, for each thread. A quarter of this lost 10% to starting its streams anew.
-inline constexpr index_t window_bytes = index_t{1} << 19;
+// The tiles of a deferred source that each thread adds to a window. They stay in cache until the window is read.
+inline constexpr index_t window_tiles = 4;
 
 // Segments up to this length are folded a pack of them at a time. This fixes the order of additions.
 inline constexpr index_t short_segment = 128;

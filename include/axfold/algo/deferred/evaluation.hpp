@@ -16,8 +16,7 @@ class evaluation {
 
   // The outputs have the root's axes, and do not overlap each other.
   void run(const Job& root, std::span<const strided> outputs) {
-    check_under(root);
-    const tiling<Job> cut = cut_into_tiles(root, outputs, {});
+    const tiling<Job> cut = cut_into_tiles(root, outputs);
 
     // Threads take tiles of their own, unless there are too few: then they share each.
     const index_t tiles = cut.tiles();
@@ -37,10 +36,6 @@ class evaluation {
     });
   }
 
-  void check_under(const Job& root) {
-    for (const strided& leaf : root.inputs) check(leaf);
-  }
-
   // Whether the root, or a job that was checked, reads from these outputs, which have elements.
   [[nodiscard]] bool reads(const Job& root, std::span<const strided> outputs, index_span out_extents) const {
     const auto clobbered = [&](const Job* work) {
@@ -52,9 +47,10 @@ class evaluation {
     return clobbered(&root) || std::any_of(checked_.begin(), checked_.end(), clobbered);
   }
 
-  // Also computes the jobs that cannot be cut with the root.
-  tiling<Job> cut_into_tiles(const Job& root, std::span<const strided> outputs, tile_size wanted) {
-    tiling<Job> cut(root, outputs, done_, wanted);
+  // Also checks the jobs under the root, and computes those that cannot be cut with it.
+  tiling<Job> cut_into_tiles(const Job& root, std::span<const strided> outputs) {
+    check_under(root);
+    tiling<Job> cut(root, outputs, done_);
     while (const Job* const first = cut.next_whole()) finish(*first);
     return cut;
   }
@@ -68,6 +64,10 @@ class evaluation {
   }
 
  private:
+  void check_under(const Job& work) {
+    for (const strided& leaf : work.inputs) check(leaf);
+  }
+
   // Each job under a leaf, once.
   void check(const strided& leaf) {
     if (!is_pending(leaf)) return;

@@ -13,11 +13,6 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // A position or extents on the axes of one job.
 using box_of = std::array<index_t, max_rank>;
 
-struct tile_size {
-  index_t bytes = tuning::deferred_tile_bytes;  // that it should touch
-  index_t least_extent = 1;                     // along an axis that is cut
-};
-
 // Job is always `job`. As a template, this costs nothing in a file that defers nothing.
 template <class Job>
 class tiling {
@@ -36,11 +31,11 @@ class tiling {
   };
 
   // `done` may grow while this exists.
-  tiling(const Job& root, std::span<const strided> outputs, const std::vector<finished>& done, tile_size wanted)
+  tiling(const Job& root, std::span<const strided> outputs, const std::vector<finished>& done)
       : root_(root), outputs_(outputs), done_(done) {
     std::copy(root.extents.begin(), root.extents.end(), whole_.begin());
     tile_ = whole_;
-    if (product(root.extents) > 0) choose_tile(wanted);
+    if (product(root.extents) > 0) choose_tile();
     if (cut_ != 0 && overwrites_input()) tile_ = whole_;
     while (tile_ != whole_ && !keeps_order()) coarsen();
     if (tile_ == whole_) cut_ = 0;
@@ -77,6 +72,15 @@ class tiling {
     }
   }
 
+  static box_of part_of(const step& at, const box_of& root_extents) {
+    box_of box{};
+    for (std::size_t axis = 0; axis < at.work->extents.size(); ++axis) {
+      box[axis] =
+          at.follows[axis] < 0 ? at.work->extents[axis] : root_extents[static_cast<std::size_t>(at.follows[axis])];
+    }
+    return box;
+  }
+
   // Sets the operands of a step for one tile, and returns its extents there.
   box_of bind(const step& at, const box_of& start, const box_of& extents, std::byte* scratch,
               std::vector<strided>& operands) const {
@@ -111,28 +115,13 @@ class tiling {
     at.work->run(at.work->self, operands, {box.data(), at.work->extents.size()}, executor);
   }
 
-  // Whether every reduction takes its elements in the same order in a tile of these extents as in the whole.
-  [[nodiscard]] bool keeps_order_in(const box_of& tile, std::vector<strided>& operands) const {
-    const auto plan_for = [&](const step& at, const box_of& extents) {
-      const box_of box = bind(at, {}, extents, nullptr, operands);
-      for (strided& x : operands) x.data = bytes_of(operands.data());  // a plan may move these, and reads none
-      reduction_plan plan;
-      plan_reduction(plan, operands, at.work->inputs.size(), {box.data(), at.work->extents.size()}, at.work->reduced,
-                     at.work->lanes, at.work->with_positions);
-      return plan;
-    };
-    return std::all_of(steps_.begin(), steps_.end(), [&](const step& at) {
-      return at.work->lanes == 0 || plan_for(at, whole_).same_order(plan_for(at, tile));
-    });
-  }
-
  private:
   // Outermost axes first, each while a tile is still too large and if cutting it makes that less.
-  void choose_tile(tile_size wanted) {
+  void choose_tile() {
     trace(0, true);
     index_t bytes = touched_bytes();
     for (const int axis : kept_axes_by_pitch()) {
-      if (bytes <= wanted.bytes) break;
+      if (bytes <= tuning::deferred_tile_bytes) break;
       index_t& extent = tile_[static_cast<std::size_t>(axis)];
       const index_t all = std::exchange(extent, 1);
       trace(cut_ | axis_bit(axis), true);
@@ -143,9 +132,9 @@ class tiling {
         extent = all;
         continue;
       }
-      extent = std::min(all, std::max({wanted.bytes / least, shortest_strip(axis), wanted.least_extent}));
+      extent = std::min(all, std::max(tuning::deferred_tile_bytes / least, shortest_strip(axis)));
       if (extent == all) break;
-      if (extent > 16) extent = std::max(extent - extent % 16, wanted.least_extent);  // whole packs
+      if (extent > 16) extent -= extent % 16;  // whole packs
       cut_ |= axis_bit(axis);
       cut_order_.push_back(axis);
       if (extent > 1) break;
@@ -274,11 +263,24 @@ class tiling {
     return found;
   }
 
+  // Whether every reduction takes its elements in the same order in a tile as in the whole.
   [[nodiscard]] bool keeps_order() const {
     box_of start, last;
     locate(tiles() - 1, start, last);
     std::vector<strided> operands;
-    return keeps_order_in(tile_, operands) && keeps_order_in(last, operands);
+    const auto plan_for = [&](const step& at, const box_of& extents) {
+      const box_of box = bind(at, {}, extents, nullptr, operands);
+      for (strided& x : operands) x.data = bytes_of(operands.data());  // a plan may move these, and reads none
+      reduction_plan plan;
+      plan_reduction(plan, operands, at.work->inputs.size(), {box.data(), at.work->extents.size()}, at.work->reduced,
+                     at.work->lanes, at.work->with_positions);
+      return plan;
+    };
+    return std::all_of(steps_.begin(), steps_.end(), [&](const step& at) {
+      if (at.work->lanes == 0) return true;
+      const reduction_plan uncut = plan_for(at, whole_);
+      return uncut.same_order(plan_for(at, tile_)) && uncut.same_order(plan_for(at, last));
+    });
   }
 
   void coarsen() {
@@ -296,15 +298,6 @@ class tiling {
   [[nodiscard]] index_t last_extent(int axis) const {
     const pieces along = pieces_along(axis);
     return along.length - (along.count() - 1) * along.size;
-  }
-
-  static box_of part_of(const step& at, const box_of& root_extents) {
-    box_of box{};
-    for (std::size_t axis = 0; axis < at.work->extents.size(); ++axis) {
-      box[axis] =
-          at.follows[axis] < 0 ? at.work->extents[axis] : root_extents[static_cast<std::size_t>(at.follows[axis])];
-    }
-    return box;
   }
 
   // A pending leaf has no address until its job is finished.

@@ -74,7 +74,7 @@ class feed {
  protected:
   using evaluator = void (*)(const feed&, const index_t*, index_span, const strided&, const executor_ref&);
 
-  feed(index_t size, evaluator copy) : size_(size), evaluate_(copy), copy_(copy) {}
+  feed(index_t size, evaluator copier) : size_(size), evaluate_(copier), copy_(copier) {}
   ~feed() = default;
 
   template <std::size_t Leaves>

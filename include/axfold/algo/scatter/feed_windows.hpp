@@ -1,10 +1,9 @@
-// Computes the deferred reductions that some feeds wait for, one stretch of an axis at a time.
+// Computes the deferred reductions that some feeds wait for, one stretch of an axis at a time. Threads take its tiles,
+// as under any other call, and the results that the feeds read are joined into one window.
 #pragma once
 
 #include <axfold/algo/deferred/evaluation.hpp>
 #include <axfold/algo/scatter/feed.hpp>
-
-#include <optional>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -15,82 +14,143 @@ class feed_windows {
   // The feeds, of which some may be null, broadcast to these extents. Until `show`, they have the strides that whole
   // results would have, so that a plan made for them is the eager one. It suits every window too.
   feed_windows(std::span<feed* const> feeds, index_span extents, int axis, const executor_ref& executor)
-      : feeds_(feeds), axis_(static_cast<std::size_t>(axis)), executor_(executor), results_(executor) {
-    for (const feed* each : feeds) {
-      if (each != nullptr) leaves_.insert(leaves_.end(), each->leaves().begin(), each->leaves().end());
+      : feeds_(feeds),
+        axis_(static_cast<std::size_t>(axis)),
+        executor_(executor),
+        leaves_(leaves_of(feeds)),
+        root_{leaves_, extents, ~axis_bit(axis)},
+        results_(executor),
+        cut_(results_.cut_into_tiles(root_, {})) {
+    box_of whole{};
+    std::copy(extents.begin(), extents.end(), whole.begin());
+    cut_.bind(cut_.steps().back(), {}, whole, nullptr, whole_leaves_);
+    point_feeds(whole_leaves_.data());
+    for (const auto& step : inner_steps()) {
+      const auto waits = [&](const strided& leaf) { return is_pending(leaf) && awaited(leaf).maker == step.work; };
+      if (std::none_of(leaves_.begin(), leaves_.end(), waits)) continue;
+      const auto along = std::find(step.follows.begin(), step.follows.end(), axis) - step.follows.begin();
+      joined_.push_back({&step, static_cast<std::size_t>(along), tiling<Job>::part_of(step, whole), {}, 0});
     }
-    root_.inputs = leaves_;
-    root_.extents = extents;
-    root_.reduced = ~axis_bit(axis);
-    results_.check_under(root_);
-    for (const strided& leaf : leaves_) {
-      operands_.push_back(is_pending(leaf) ? settled(leaf, root_.rank(), awaited(leaf).maker->extents.data(), nullptr)
-                                           : leaf);
-    }
-    point_feeds(0);
+    operands_.resize(static_cast<std::size_t>(executor.concurrency() > 1 ? tiles_in_window() : 1));
+    scratch_ = allocate_aligned(std::ssize(operands_) * cut_.scratch_bytes());
   }
 
   feed_windows(const feed_windows&) = delete;
   feed_windows& operator=(const feed_windows&) = delete;
 
-  // Returns whether there are several windows, between which these outputs may be written.
-  bool cut_clear_of(std::span<const strided> outputs, index_span out_extents) {
-    if (product(out_extents) == 0 || results_.reads(root_, outputs, out_extents)) return false;
-    cut(1);
-    return length_ < total();
+  // Of the stretches that are best asked for.
+  [[nodiscard]] index_t length() const { return tile_length() * tiles_in_window(); }
+
+  // Whether there are several windows, between which these outputs may be written.
+  [[nodiscard]] bool suit(std::span<const strided> outputs, index_span out_extents) const {
+    return length() < total() && product(out_extents) > 0 && !results_.reads(root_, outputs, out_extents);
   }
 
-  // Of the stretches that are best asked for.
-  [[nodiscard]] index_t length() const { return length_; }
-
   // The feeds now start at the stretch, and hold no more than it.
-  void show(stretch wanted) {
-    if (wanted.count == 0) return;
-    if (wanted.count > length_) cut(wanted.count);
-    box_of start{}, box{};
-    std::copy(root_.extents.begin(), root_.extents.end(), box.begin());
-    box[axis_] = wanted.count;
-    // The length of a tile is known to give the eager bits.
-    if (wanted.count != length_ && (length_ == total() || !cut_->keeps_order_in(box, operands_))) box[axis_] = length_;
-    start[axis_] = std::min(wanted.first, total() - box[axis_]);
-    for (const auto& step : cut_->steps().first(cut_->steps().size() - 1))
-      cut_->run(step, start, box, scratch_.get(), operands_, executor_);
-    cut_->bind(cut_->steps().back(), start, box, scratch_.get(), operands_);
-    point_feeds(wanted.first - start[axis_]);
+  void show(stretch window) {
+    if (window.count == 0) return;
+    for (joined& each : joined_) each.resize(window.count);
+    const index_t tiles = joined_.empty() ? 0 : divide_up(window.count, tile_length());
+    const index_t tasks = tiles < executor_.concurrency() ? 1 : std::min(tiles, std::ssize(operands_));
+    executor_.parallel_for(tasks, [&](index_t task) {
+      for (index_t tile = share_start(tiles, tasks, task); tile < share_start(tiles, tasks, task + 1); ++tile)
+        run_tile(window, window.first + tile * tile_length(), task, tasks == 1 ? executor_ : executor_ref{});
+    });
+
+    std::vector<strided>& shown = operands_[0];
+    shown = whole_leaves_;
+    for (std::size_t i = 0; i < leaves_.size(); ++i) {
+      const auto makes = [&](const joined& each) { return each.step->work == awaited(leaves_[i]).maker; };
+      const auto found = is_pending(leaves_[i]) ? std::find_if(joined_.begin(), joined_.end(), makes) : joined_.end();
+      if (found != joined_.end())
+        shown[i] = settled(leaves_[i], root_.rank(), found->box.data(), found->storage.get());
+      else if (window.first > 0)
+        shown[i].data += window.first * shown[i].stride[axis_];
+    }
+    point_feeds(shown.data());
   }
 
   void show_all() { show({0, total()}); }
 
  private:
-  [[nodiscard]] index_t total() const { return root_.extents[axis_]; }
+  // A window of the results of a step that the feeds read.
+  struct joined {
+    const typename tiling<Job>::step* step;
+    std::size_t axis;  // of the step's job
+    box_of box;
+    aligned_bytes storage;
+    index_t capacity;
 
-  // Windows come one after the other, so threads share each, and it must be large enough for them all.
-  void cut(index_t least_length) {
-    const index_t threads = executor_.concurrency();
-    cut_.emplace(results_.cut_into_tiles(
-        root_, {}, {threads * tuning::window_bytes, std::min(least_length, INT64_MAX / threads) * threads}));
-    length_ = cut_->tile_extents()[axis_];
-    scratch_ = allocate_aligned(cut_->scratch_bytes());
+    void resize(index_t length) {
+      box[axis] = length;
+      if (length <= capacity) return;
+      storage = allocate_aligned(step->work->bytes(box.data()));
+      capacity = length;
+    }
+
+    // Takes a part of a tile's results to a position of the window. Both are dense, with their axes in one order.
+    void take(std::byte* tile, index_t tile_length, stretch part, index_t position) const {
+      const Job& work = *step->work;
+      box_of tile_box = box;
+      tile_box[axis] = tile_length;
+      index_t inside = 1, outside = 1;
+      for (std::size_t other = 0; other < work.extents.size(); ++other) {
+        if (other == axis || contains(work.reduced, static_cast<int>(other))) continue;
+        ((other > axis) != work.column_major ? inside : outside) *= box[other];
+      }
+      for (std::size_t result = 0; result < work.results.size(); ++result) {
+        const index_t step_bytes = inside * work.results[result].size;
+        const std::byte* const from = tile + work.bytes_before(result, tile_box.data()) + part.first * step_bytes;
+        std::byte* const to = storage.get() + work.bytes_before(result, box.data()) + position * step_bytes;
+        for (index_t i = 0; i < outside; ++i)
+          std::copy_n(from + i * tile_length * step_bytes, part.count * step_bytes, to + i * box[axis] * step_bytes);
+      }
+    }
+  };
+
+  static std::vector<strided> leaves_of(std::span<feed* const> feeds) {
+    std::vector<strided> leaves;
+    for (const feed* each : feeds) {
+      if (each != nullptr) leaves.insert(leaves.end(), each->leaves().begin(), each->leaves().end());
+    }
+    return leaves;
   }
 
-  void point_feeds(index_t skipped) {
-    strided* next = operands_.data();
-    for (strided& leaf : std::span(next, leaves_.size())) {
-      if (skipped > 0) leaf.data += skipped * leaf.stride[axis_];
-    }
+  [[nodiscard]] index_t total() const { return root_.extents[axis_]; }
+  [[nodiscard]] index_t tile_length() const { return cut_.tile_extents()[axis_]; }
+  [[nodiscard]] auto inner_steps() const { return cut_.steps().first(cut_.steps().size() - 1); }
+
+  [[nodiscard]] index_t tiles_in_window() const {
+    return std::min(executor_.concurrency() * tuning::window_tiles, cut_.tiles());
+  }
+
+  // Only a tile of the full length is known to give the eager bits, so the last one of the axis starts early.
+  void run_tile(stretch window, index_t first, index_t task, const executor_ref& executor) {
+    box_of start{};
+    start[axis_] = std::min(first, total() - tile_length());
+    std::byte* const scratch = scratch_.get() + task * cut_.scratch_bytes();
+    for (const auto& step : inner_steps())
+      cut_.run(step, start, cut_.tile_extents(), scratch, operands_[static_cast<std::size_t>(task)], executor);
+    const stretch part{first - start[axis_], std::min(tile_length(), window.end() - first)};
+    for (const joined& each : joined_)
+      each.take(scratch + each.step->offset, tile_length(), part, first - window.first);
+  }
+
+  void point_feeds(const strided* leaves) {
     for (feed* each : feeds_) {
-      if (each != nullptr) each->point_at(std::exchange(next, next + each->leaves().size()));
+      if (each != nullptr) each->point_at(std::exchange(leaves, leaves + each->leaves().size()));
     }
   }
 
   std::span<feed* const> feeds_;
   std::size_t axis_;
   executor_ref executor_;
-  std::vector<strided> leaves_, operands_;
+  std::vector<strided> leaves_, whole_leaves_;
   Job root_;
   evaluation<Job> results_;
-  std::optional<tiling<Job>> cut_;
-  index_t length_ = 0;
+  tiling<Job> cut_;
+  std::vector<joined> joined_;
+  std::vector<std::vector<strided>> operands_;  // for each task
   aligned_bytes scratch_;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/core/error.hpp>
-#include <axfold/simd/convert.hpp>
+#include <axfold/ops/model.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/scatter/slot_binding.hpp>
+#include <axfold/ops/adding.hpp>
 
 namespace axfold::detail {
 

@@ -4,6 +4,8 @@
 #include <axfold/algo/scatter/scatter_binding.hpp>
 #include <axfold/algo/scatter/scatter_driver.hpp>
 
+#include <optional>
+
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // `sources` are those of the job's feeds that have the source's extents. The first output's elements are of type Out.
@@ -20,7 +22,7 @@ void scatter_at_once(const Job& job, std::span<feed* const> sources, const execu
 template <class Out, class Job, class Windows>
 bool scatter_in_windows(const Job& job, Windows& windows, bool index_waits, const executor_ref& executor) {
   // The deferred results of a shorter source take less memory than the states of all slots, or than a backup.
-  if (job.length() <= job.rule.extent || !windows.cut_clear_of(job.outputs, job.out_extents)) return false;
+  if (job.length() <= job.rule.extent || !windows.suit(job.outputs, job.out_extents)) return false;
   const scatter_driver<Job> driver(job, executor.concurrency(), windows.length());
   if (!index_waits) require(driver.check(job.length()));
   const bool may_undo = index_waits && job.rule.checks && job.kernels->is_direct();

@@ -4,6 +4,7 @@
 #include <axfold/algo/scatter/segment_window.hpp>
 #include <axfold/kernel/results.hpp>
 #include <axfold/kernel/segment_blocks.hpp>
+#include <axfold/ops/tally.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

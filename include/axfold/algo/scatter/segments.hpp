@@ -51,7 +51,7 @@ auto segment_reduce(Source&& source, Offsets&& offsets, const Options&... option
     };
     if constexpr (any_defers<decltype(x), decltype(chosen)>) {
       windows_for<decltype(x), decltype(chosen)> windows(sources, x.shape, axis, executor);
-      if (windows.cut_clear_of(outputs, extents)) return driver(job, executor).run_in(windows);
+      if (windows.suit(outputs, extents)) return driver(job, executor).run_in(windows);
       windows.show_all();
       at_once();
     } else {
