@@ -3,6 +3,7 @@
 
 #include <axfold/plan/loops.hpp>
 #include <axfold/simd/gather.hpp>
+#include <axfold/simd/transpose.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,3 +1,4 @@
+// Which instructions the kernels of a file were built for.
 #pragma once
 
 #include <axfold/simd/pack.hpp>

@@ -155,6 +155,18 @@ AXFOLD_INLINE mask<Bytes, N> last_lanes(index_t count) {
   return load<flag, N>(bytes_of(lanes_after.data())) < count;
 }
 
+// The first `count` lanes.
+template <std::size_t Bytes, int N>
+AXFOLD_INLINE mask<Bytes, N> first_lanes(index_t count) {
+  return lane_numbers<signed_of_size<Bytes>, N>() < count;
+}
+
+// Hides where an address came from. g++ would otherwise keep one for each load of a loop, and run out of registers.
+template <class T>
+AXFOLD_INLINE void forget_origin(T*& address) {
+  asm("" : "+r"(address));
+}
+
 // A hint only: the address may lie outside any object.
 AXFOLD_INLINE void prefetch(const std::byte* address, index_t ahead) {
   __builtin_prefetch(

@@ -26,6 +26,21 @@ AXFOLD_INLINE pack<T, N> from_vector(const vector_t<T, N>& x) {
   return {from_storage{}, reinterpret_cast<decltype(pack<T, N>::v.data)>(x)};
 }
 
+// Two registers as one of twice the size. g++ folds a load into the intrinsic, but not into its own shuffle.
+template <integer T, int N>
+AXFOLD_INLINE pack<T, 2 * N> side_by_side(const pack<T, N>& low, const pack<T, N>& high) {
+#if XSIMD_WITH_AVX2
+  if constexpr (sizeof(low) == 16) {
+    return {from_storage{}, _mm256_inserti128_si256(_mm256_castsi128_si256(low.v), high.v, 1)};
+  } else
+#endif
+  {
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return from_vector<T, 2 * N>(__builtin_shufflevector(to_vector(low), to_vector(high), I...));
+    }(std::make_integer_sequence<int, 2 * N>{});
+  }
+}
+
 template <lane_number U, lane_number T, int N>
 AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x);
 
