@@ -94,11 +94,56 @@ TEST_CASE("no length reads past its mask, or past its last step") {
   }
 }
 
+// Element (layer, row, slice) is 1 in one row of each slice, which differs between neighbours, and else 0.
+template <class T>
+void check_small_middle_axes() {
+  const support::guarded_buffer buffer(70 * 70 * 35 * sizeof(T));
+  const std::vector<int> axes{2};
+  for (const index_t layers : {2, 17, 70}) {
+    for (const index_t rows : {2, 3, 7, 11, 32, 33, 70}) {
+      for (index_t slices = 1; slices <= 35; ++slices) {
+        CAPTURE(layers, rows, slices, sizeof(T));
+        const index_t n = layers * rows * slices;
+        const ax::view<T, 4> x(buffer.last<T>(n), {1, layers, rows, slices});
+        std::fill_n(x.data(), n, T{0});
+        std::vector<index_t> wanted;
+        for (index_t i = 0; i < layers * slices; ++i) x(0, i / slices, wanted.emplace_back(i % rows), i % slices) = 1;
+        const ax::view<const T, 4> input = x;
+        const auto sums = ax::reduce<op::sum>(input, ax::along(axes));
+        const auto best = ax::reduce<op::max>(input, ax::along(axes), ax::with_index);
+        REQUIRE(std::count(sums.data(), sums.data() + sums.size(), 1) == layers * slices);
+        REQUIRE(std::equal(wanted.begin(), wanted.end(), best.index.data()));
+      }
+    }
+  }
+}
+
+TEST_CASE("a small middle axis reads nothing past its end, and keeps neighbouring slices apart") {
+  check_small_middle_axes<float>();
+  check_small_middle_axes<std::int8_t>();
+}
+
+TEST_CASE("sums of the largest bytes overflow no lane") {
+  const auto check = [&]<class T>(T value) {
+    const std::vector<T> data(3 * 70'000, value);
+    for (const index_t columns : {1, 3, 35, 2079}) {
+      const index_t rows = std::ssize(data) / columns;
+      const ax::view<const T, 4> x(data.data(), {1, 1, rows, columns});
+      CAPTURE(columns, value);
+      REQUIRE(std::cmp_equal(*ax::reduce<op::sum>(x, ax::along({2})).data(), rows * value));
+      REQUIRE(std::cmp_equal(*ax::reduce<op::sum>(x, ax::along({3})).data(), columns * value));
+    }
+  };
+  check(std::uint8_t{255});
+  check(std::int8_t{-128});
+  check(std::int8_t{127});
+}
+
 TEST_CASE("a row's bits depend neither on the other rows nor on their number") {
   support::generator random(1);
   const std::vector<int> axes{3};
   const auto check = [&]<class Op>(Op, auto... options) {
-    for (const index_t n : {2, 3, 5, 8, 13, 16, 17, 31, 64, 65, 200, 1024, 1025, 5000}) {
+    for (const index_t n : {2, 3, 5, 6, 7, 8, 13, 16, 18, 19, 31, 40, 64, 65, 200, 1024, 1025, 5000}) {
       // Row 20 overflows, which sends its neighbours in a block down the slow path too.
       const support::strided<float> x(support::row_major({1, 1, 37, n}), 0, [&](const support::index4& i) {
         return i[2] == 20 ? 3e38F : static_cast<float>(random.signed_unit());

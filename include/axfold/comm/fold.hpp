@@ -91,14 +91,18 @@ struct rank_fold {
 
   // Goes round the state for as long as the op allows that, and returns where it stopped.
   AXFOLD_INLINE index_t write_alone(const fold_step& step, int size, index_t i, index_t count) const {
-    if constexpr (!Source::masked && requires { op.reducer.stands_alone(block_type{}.fold(op.reducer.scan())); }) {
+    if constexpr (finishes_alone<Reducer, block_type, typename type_list<typename Writers::type...>::template at<0>> &&
+                  requires(const block_type& block) {
+                    op.reducer.stands_alone(block.fold(op.reducer.scan()), block);
+                  }) {
       std::array<const std::byte*, tuning::window> ranks;  // a copy, which no store can change
       for (int rank = 0; rank < size; ++rank) ranks.data()[rank] = step.ranks.data()[rank];
       for (; i < count; i += width) {
-        auto scanned = block_type{ranks.data(), size, 0, i * element_bytes, size}.fold(op.reducer.scan());
-        if (!op.reducer.stands_alone(scanned)) [[unlikely]]
+        const block_type block{ranks.data(), size, 0, i * element_bytes, size};
+        auto scanned = block.fold(op.reducer.scan());
+        if (!op.reducer.stands_alone(scanned, block)) [[unlikely]]
           break;
-        write(std::tuple{op.reducer.alone(scanned)}, size, step, i);
+        write(std::tuple{op.reducer.alone(scanned, block)}, size, step, i);
       }
     }
     return i;

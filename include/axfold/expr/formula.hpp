@@ -12,6 +12,7 @@ template <class T>
 struct input {
   using value_type = T;
   using leaves = type_list<T>;
+  static constexpr bool is_light = true;  // a load and at most one more instruction
 
   template <std::size_t First, int N>
   AXFOLD_INLINE auto at(const auto& place) const {

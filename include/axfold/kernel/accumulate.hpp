@@ -102,33 +102,50 @@ struct accumulation {
   // A pack of lanes at a time, of which there must be at least one.
   AXFOLD_KERNEL void by_columns(const reduction_plan& plan, const slab& box, states* tile) const {
     accumulation self = *this;
+    const index_t packs = packing<width>{box.width.extent * box.copies * box.inner.extent}.packs();
+    self.template for_each_column_block<false>(plan, box,
+                                               [&](index_t layer, index_t pack, index_t /*lane*/, const auto& block) {
+                                                 self.op.absorb(tile[layer * packs + pack], block);
+                                               });
+  }
+
+  // Calls visit(layer, the number of a pack, its first lane, a block of it). `Whole`: each slice is one block.
+  template <bool Whole, class Visit>
+  AXFOLD_INLINE void for_each_column_block(const reduction_plan& plan, const slab& box, const Visit& visit) const {
     const strided* const inputs = plan.operands.data();
-    const index_t step = plan.positions().stride[box.run.axis] * box.copies;
+    const loop inner = Whole ? no_loop : box.inner;
+    const loop copies = !Whole && box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
+    const bool folded = inner.extent * copies.extent > 1;
+    const index_t step = plan.positions().stride[box.run.axis] * copies.extent;
     const auto along = cursor::along(inputs, box.run.axis);
     const auto across = cursor::along(inputs, box.width.axis);
-    const index_t lanes_per_slice = box.copies * box.inner.extent;
-    const packing<width> lanes{box.width.extent * lanes_per_slice};
-    const index_t all_rows = box.run.extent;
-    const index_t block = std::min(box.block, all_rows);
+    const packing<width> lanes{box.width.extent * inner.extent * copies.extent};
     stage_buffers<leaves, width> room;
-    const loop copies = box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
-    reader<leaves, width> in(room, inputs, {box.inner, box.width.axis, copies, box.run.axis}, box.width.extent, width);
-    const index_t strip = lanes_per_slice > 1 ? lanes.packs() : in.widest(block) / width;
+    reader<leaves, width> in(room, inputs, {inner, box.width.axis, copies, box.run.axis}, box.width.extent, width);
+    const index_t all_rows = box.run.extent;
+    const index_t tallest = width > 16 && folded ? std::min(box.block, in.tallest(lanes.width)) : box.block;
+    const index_t block = Whole ? all_rows : std::min(tallest, all_rows);
+    const index_t strip = folded ? lanes.packs() : in.widest(block) / width;
+    const bool reads_ahead = !Whole && box.reads_ahead;
+    // Strips go outside, so that a leaf which all layers share is copied once.
     for (index_t first = 0; first < lanes.packs(); first += strip) {
       const index_t last = std::min(first + strip, lanes.packs());
       const index_t left = lanes.start_of(first);
-      const index_t columns = lanes_per_slice > 1 ? box.width.extent : lanes.start_of(last - 1) + width - left;
       const index_t rightmost = lanes.start_of(last - 1) - left;
-      for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
-        for (index_t row = 0; row < all_rows; row += block) {
+      const index_t columns = folded ? box.width.extent : rightmost + width;
+      for_each_run<Whole>(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
+        for (index_t row = 0; Whole || row < all_rows; row += block) {
           const index_t rows = std::min(block, all_rows - row);
-          const auto view = in.block(origin.moved(across, left).moved(along, row * box.copies), rows, columns);
+          const auto view = in.block(origin.moved(across, left).moved(along, row * copies.extent), rows, columns);
           const positions numbering{first_position + row * step, step};
-          states* state = tile + layer * lanes.packs() + first;
-          for (index_t lane = 0; lane < rightmost + width; lane += width, ++state) {
-            self.op.absorb(*state, column_block<Source, width>{self.from, view.lane(std::min(lane, rightmost)),
-                                                               view.row_strides, rows, numbering, rows});
+          const cursor next_block = view.first.moved(view.row_strides, rows);
+          for (index_t pack = first, next = 0; pack != last; ++pack, next += width) {
+            const index_t lane = std::min(next, rightmost);
+            visit(layer, pack, left + lane,
+                  column_block<Source, width>{from, view.lane(lane), view.row_strides, rows, numbering, rows,
+                                              reads_ahead ? next_block.next_lanes(next * rows).of_first() : nullptr});
           }
+          if constexpr (Whole) break;
         }
       });
     }
@@ -176,17 +193,22 @@ struct accumulation {
   }
 
   // Calls visit(layer, where the run starts, the position of its first element).
-  template <class Visit>
+  template <bool OneRun = false, class Visit>
   AXFOLD_INLINE static void for_each_run(const reduction_plan& plan, const slab& box, const Visit& visit) {
     const strided* const inputs = plan.operands.data();
     const index_t* const numbers = plan.positions().stride;
     const cursor origin = cursor::at(inputs, box, plan.rank);
     const index_t first_position = offset_at(numbers, box.start, plan.rank);
-    for (index_t layer = 0; layer < box.layers.extent; ++layer) {
-      const cursor top = origin.moved(cursor::along(inputs, box.layers.axis), layer);
-      for (index_t repeat = 0; repeat < box.repeats.extent; ++repeat) {
-        visit(layer, top.moved(cursor::along(inputs, box.repeats.axis), repeat),
-              first_position + repeat * numbers[box.repeats.axis]);
+    // Copies, which the stores of a visit cannot change.
+    const index_t layers = box.layers.extent;
+    const index_t repeats = OneRun ? 1 : box.repeats.extent;
+    const auto to_next_layer = cursor::along(inputs, box.layers.axis);
+    const auto to_next_repeat = cursor::along(inputs, box.repeats.axis);
+    const index_t positions_between = numbers[box.repeats.axis];
+    for (index_t layer = 0; layer < layers; ++layer) {
+      for (index_t repeat = 0; repeat < repeats; ++repeat) {
+        visit(layer, origin.moved(to_next_layer, layer).moved(to_next_repeat, repeat),
+              first_position + repeat * positions_between);
       }
     }
   }

@@ -31,6 +31,8 @@ struct place<type_list<T...>, std::index_sequence<I...>> {
 
   AXFOLD_INLINE const std::byte* operator[](std::size_t leaf) const { return addresses[leaf]; }
 
+  AXFOLD_INLINE const std::byte* of_first() const { return sizeof...(T) > 0 ? addresses[0] : nullptr; }
+
   AXFOLD_INLINE place moved([[maybe_unused]] const steps& step, [[maybe_unused]] index_t times = 1) const {
     return {{addresses[I] + step[I] * times...}};
   }

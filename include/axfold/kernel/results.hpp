@@ -45,10 +45,12 @@ struct result_writer {
   template <class Block>
   [[nodiscard]] bool write_whole([[maybe_unused]] const Block& block, [[maybe_unused]] const targets& to,
                                  [[maybe_unused]] index_t first, [[maybe_unused]] index_t lanes) const {
-    if constexpr (!Block::masked && requires { reducer.stands_alone(block.fold(reducer.scan())); }) {
+    using Out = typename std::tuple_element_t<0, decltype(writers)>::type;
+    if constexpr (finishes_alone<Reducer, Block, Out> &&
+                  requires { reducer.stands_alone(block.fold(reducer.scan()), block); }) {
       const auto scanned = block.fold(reducer.scan());
-      if (!reducer.stands_alone(scanned)) return false;
-      write_one<false>(std::get<0>(writers), reducer.alone(scanned), block.count,
+      if (!reducer.stands_alone(scanned, block)) return false;
+      write_one<false>(std::get<0>(writers), reducer.alone(scanned, block), block.count,
                        {to[0].data + first * to[0].stride, to[0].stride}, lanes);
       return true;
     } else {

@@ -28,6 +28,8 @@ struct source {
   using leaves = joined_t<typename Values::leaves, typename Mask::leaves>;
   static constexpr bool masked = OmitNan || !std::same_as<Mask, unmasked>;
 
+  static constexpr bool is_light = !masked && requires { Values::is_light; };
+
   Values values;
   Mask where;
 

@@ -63,6 +63,7 @@ struct value_writer {
 template <class Out>
 struct index_writer {
   using type = Out;
+  static constexpr bool may_read = false;
 
   [[nodiscard]] static bool reads() { return false; }
   auto operator()(const auto& index, const auto& /*count*/, const auto& /*old*/) const { return resize<Out>(index); }
@@ -94,10 +95,13 @@ struct storing {
     const index_t count = plan.count;
     const packing<width> slices{tile.width.extent};
     const index_t used = std::min<index_t>(width, slices.width);
-    const bool whole_packs = stride == size && slices.width >= width && !writer.reads();
-    std::byte* const origin = out.data + offset_at(out.stride, tile.start, plan.rank);
+    const bool dense = stride == size && !writer.reads();
+    // A pack may run on into the next layers, which are written later.
+    const index_t reach = out.stride[tile.layers.axis] == slices.width * size ? slices.width : 0;
+    std::byte* const origin = address_at(out, tile.start, plan.rank);
     for (index_t layer = 0; layer < tile.layers.extent; ++layer, finished += slices.packs()) {
       std::byte* const row = origin + layer * out.stride[tile.layers.axis];
+      const bool whole_packs = dense && slices.width + (tile.layers.extent - 1 - layer) * reach >= width;
       // The last pack goes first, since the lanes that it repeats need not hold their results.
       for (index_t pack = slices.packs() - 1, next = 0; next < slices.packs(); pack = next++) {
         const index_t start = next == 0 ? slices.start_of(pack) : pack * width;

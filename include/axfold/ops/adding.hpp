@@ -94,12 +94,6 @@ struct sum_fold {
   }
 
   auto combine(const auto& a, const auto& b) const { return a + b; }
-
-  // A lane of a block cannot overflow 16 bits, but their sum can.
-  template <int N>
-  auto seal(const pack<std::int16_t, N>& lanes) const {
-    return resize<std::int32_t>(lanes);
-  }
 };
 
 template <bool Twofold = false, class Term>

@@ -93,7 +93,7 @@ struct extreme {
 template <class T, bool Least>
 struct rough_extreme {
   auto lift(const auto& x, const auto& valid) const {
-    const auto kept = keep(valid, x, Least ? infinity<T> : -infinity<T>);
+    const auto kept = loaded_once(keep(valid, x, Least ? infinity<T> : -infinity<T>));
     return both{kept, kept};
   }
 
@@ -132,6 +132,8 @@ struct extremum {
   void absorb(auto& best, const auto& scanned, const auto& block) const {
     best = combine(best, key_of(scanned, block));
   }
+
+  auto alone(const auto& scanned, const auto& block) const { return fold::value(key_of(scanned, block)); }
 
   // The count only tells whether a slice is empty, and a finite extreme shows that it is not.
   template <int N>
@@ -196,18 +198,39 @@ struct indexed_extremum {
 
   template <class State>
   void absorb(State& best, const auto& scanned, const auto& block) const {
-    const auto key = plain::template key_of<WithValue>(scanned, block);
     const auto old = comparable(best.key);
-    const auto top = comparable(key);
-    if (every_lane(beats(old, top) & !isnan(top))) return;
-    const auto equal = [&](const auto& x) { return comparable(fold::key(x)) == beside(block, top, x); };
-    const auto nan = [&](const auto& x) { return isnan(comparable(fold::key(x))); };
-    State rival{key, block.find(equal)};
-    if constexpr (!std::integral<T>) {
-      if (any_lane(isnan(top))) [[unlikely]]
-        rival.place = select(isnan(top), block.find(nan), rival.place);
+    if constexpr (requires { scanned.second; }) {
+      if (every_lane(beats(old, scanned.first) & is_number(scanned.second))) return;
     }
-    best = every_lane(beats(top, old) & !isnan(old)) ? rival : combine(best, rival);
+    const auto key = plain::template key_of<WithValue>(scanned, block);
+    const auto top = comparable(key);
+    const auto better = beats(top, old);
+    const auto worse = beats(old, top);
+    if (every_lane(worse)) return;
+    if constexpr (requires { block.numbering; }) {
+      // A tie, or anything after a NaN, loses to a winner that came before the block.
+      if (!any_lane(better) &&
+          every_lane(unite(worse, intersect(isnan(old) | (old == top), block.numbering.first > best.place)))) {
+        best.key = fold{}.combine(best.key, key);
+        return;
+      }
+    }
+    const State rival{key, first_at(top, block, [&](const auto& matches) { return block.find(matches); })};
+    if (every_lane(better | worse))
+      best = {select(better, key, best.key), select(better, rival.place, best.place)};
+    else
+      best = combine(best, rival);
+  }
+
+  template <class Block>
+    requires requires(const Block& block) { block.rows; }
+  auto alone(const auto& scanned, const Block& block) const {
+    const auto key = plain::template key_of<WithValue>(scanned, block);
+    const auto row = first_at(comparable(key), block, [&](const auto& matches) { return block.find_row(matches); });
+    if constexpr (WithValue)
+      return std::tuple{fold::value(key), row};
+    else
+      return row;
   }
 
   auto shifted(auto state, double offset) const {
@@ -228,6 +251,16 @@ struct indexed_extremum {
   static auto comparable(const auto& key) {
     const auto value = fold::value(key);
     return convert<computed_t<value_t<decltype(value)>>>(value);
+  }
+
+  // Searches for the first element that is the block's extreme. Where there is a NaN, that is.
+  static auto first_at(const auto& top, const auto& block, const auto& search) {
+    const auto equal = [&](const auto& x) { return comparable(fold::key(x)) == beside(block, top, x); };
+    if constexpr (!std::integral<T>) {
+      if (any_lane(isnan(top))) [[unlikely]]
+        return search([&](const auto& x) { return equal(x) | isnan(comparable(fold::key(x))); });
+    }
+    return search(equal);
   }
 
   static auto beats(const auto& a, const auto& b) { return Goal == seeking::least ? a < b : a > b; }

@@ -16,7 +16,9 @@
 //   folds_once                     true if absorb seldom folds the block again
 //   loaded_as                      a type that holds every element, and that the folds would convert it to anyway
 //   ignores_count                  true if a count that is too high does no harm, so that masks need not be counted
-//   stands_alone(scanned)          whether, for slices of one block, alone(scanned) is what finish would come to
+//   alone(scanned, block)          what finish would come to, for unmasked slices that are all in this block
+//   stands_alone(scanned, block)   whether that is so, unless it always is
+//   rounds_alone                   true if it is so only once both are rounded to the result type
 //
 // A block holds a few elements of each of `Block::slices` slices:
 //
@@ -81,6 +83,15 @@ AXFOLD_INLINE auto seal(const Fold& fold, const Lanes& lanes) {
     return lanes;
 }
 
+// The fold for packs whose lanes all belong to one slice, and so may mix.
+template <class Fold>
+AXFOLD_INLINE auto along_row(const Fold& fold) {
+  if constexpr (requires { fold.along_row(); })
+    return fold.along_row();
+  else
+    return fold;
+}
+
 // Inside a fold of the block: the entries of `each`, which has one for every slice, that go with the lanes of x.
 template <class Block, class Each, class Lanes>
 AXFOLD_INLINE auto beside(const Block& block, const Each& each, const Lanes& /*x*/) {
@@ -101,13 +112,25 @@ AXFOLD_INLINE State shifted(const Reducer& reducer, const State& state, double o
     return state;
 }
 
+template <class Reducer>
+AXFOLD_INLINE auto as_results(const auto& finished) {
+  if constexpr (Reducer::results::size == 1)
+    return std::tuple{finished};
+  else
+    return finished;
+}
+
 template <class Reducer, class State, int N>
 AXFOLD_INLINE auto finish_all(const Reducer& reducer, const State& state, const doubles<N>& count) {
-  if constexpr (Reducer::results::size == 1)
-    return std::tuple{reducer.finish(state, count)};
-  else
-    return reducer.finish(state, count);
+  return as_results<Reducer>(reducer.finish(state, count));
 }
+
+// Whether `alone` serves an output of type Out.
+template <class Reducer, class Block, class Out>
+concept finishes_alone =
+    !Block::masked &&
+    (!requires { requires Reducer::rounds_alone; } || std::same_as<type_list<Out>, typename Reducer::results>) &&
+    requires(const Reducer& reducer, const Block& block) { reducer.alone(block.fold(first_fold(reducer)), block); };
 
 // std::pair is not trivially copyable.
 template <class A, class B>
@@ -138,6 +161,15 @@ struct both_folds {
 
 template <class A, class B>
 both_folds(A, B) -> both_folds<A, B>;
+
+// The fold that every block gets, and that finds it in memory. Only this one is worth more than one loop.
+template <class Fold>
+struct opening : Fold {
+  static constexpr bool is_opening = true;
+};
+
+template <class Fold>
+opening(Fold) -> opening<Fold>;
 
 // A second fold of a block, with much to compute. A row gives it fewer packs at a time, which then fit the registers,
 // and meanwhile fetches what comes later.

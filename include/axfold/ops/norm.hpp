@@ -57,7 +57,8 @@ class any_power {
 
   auto whole_power(const auto& x) const {
     auto base = abs(x);
-    if (whole_ == 3) return square(base) * base;
+    if (whole_ == 3) [[likely]]
+      return square(base) * base;
     if (whole_ == 2) return square(base);
     auto power = base;
     for (unsigned rest = is_whole() ? whole_ - 1 : 0; rest > 0; rest >>= 1U, base = square(base)) {
@@ -133,14 +134,17 @@ struct power_sum {
     return adding<twofold_lanes>([power = power](const auto& x) { return power.whole_power(convert<work>(x)); });
   }
 
-  template <class State, class Block>
-  void absorb(State& state, const auto& fast, const Block& block) const {
-    // Below `floor` for each element, terms that underflowed would matter. A double also leaves room for the merges.
+  // Below `floor` for each element, terms that underflowed would matter. A double also leaves room for the merges.
+  auto in_doubt(const auto& rough, const auto& count) const {
     constexpr real floor = is_single_precision<work> ? real(0x1p-126) : static_cast<real>(0x1p-900);
     const real ceiling = is_single_precision<work> ? infinity<real> : static_cast<real>(0x1p900);
-    const auto rough = collapse(fast);
-    const auto least = convert<real>(raw_max(block.count, 1)) * floor;
-    const auto doubtful = power.is_whole() ? (rough < least) | (rough >= ceiling) : isnan(rough) | !isnan(rough);
+    const auto least = convert<real>(raw_max(count, 1)) * floor;
+    return power.is_whole() ? (rough < least) | (rough >= ceiling) : isnan(rough) | !isnan(rough);
+  }
+
+  template <class State, class Block>
+  void absorb(State& state, const auto& fast, const Block& block) const {
+    const auto doubtful = in_doubt(collapse(fast), block.count);
     auto sum = as_total<real>(fast);
     doubles<Block::slices> scale = 1;
     if (any_lane(doubtful)) [[unlikely]] {
@@ -187,7 +191,17 @@ struct power_sum {
 
 template <class T, class Policy, bool Root>
 struct square_sum : power_sum<T, second_power, Policy> {
+  // The root of a float that is rounded to double and then to float is the one that float would give.
+  static constexpr bool rounds_alone = Root;
+
   auto finish(const auto& state, const auto& /*count*/) const { return Root ? this->norm(state) : this->powers(state); }
+  bool stands_alone(const auto& sum, const auto& block) const { return !any_lane(this->in_doubt(sum, block.count)); }
+
+  auto alone(const auto& sum, const auto& /*block*/) const
+    requires(!Policy::compensated)
+  {
+    return Root ? sqrt(sum) : sum;
+  }
 };
 
 // The five Lp kinds differ only in how they finish, and so share their kernels.

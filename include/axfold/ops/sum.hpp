@@ -3,6 +3,8 @@
 
 #include <axfold/ops/adding.hpp>
 #include <axfold/ops/steps.hpp>
+#include <axfold/simd/bytes.hpp>
+#include <axfold/simd/exponential.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -36,6 +38,37 @@ struct size_of {
 template <class Term, class T>
 using term_t = value_t<std::invoke_result_t<Term, lanes_t<T, 1>>>;
 
+// The fold for terms of one byte. A lane of a block cannot overflow 16 bits, but their sum can.
+template <class Term, bool OneSlice = false>
+struct byte_sum_fold {
+  auto lift(const auto& x, const auto& valid) const {
+    const auto term = Term{}(x);
+    using T = value_t<decltype(term)>;
+    const auto bytes = keep(valid, convert<std::conditional_t<integer<T>, T, std::uint8_t>>(term));
+    if constexpr (OneSlice)
+      return widen_for_total(bytes);
+    else
+      return widen_in_any_order(bytes);
+  }
+
+  auto combine(const auto& a, const auto& b) const { return a + b; }
+
+  auto seal(const auto& lanes) const {
+    if constexpr (OneSlice)
+      return resize<std::int32_t>(lanes);
+    else
+      return widen_in_order(lanes);
+  }
+
+  byte_sum_fold<Term, true> along_row() const { return {}; }
+};
+
+// The adders of some processors also widen float16, so its sum goes to the multipliers.
+template <class Fold>
+struct on_multipliers : Fold {
+  auto combine(const auto& a, const auto& b) const { return plus_by_fma(a, b); }
+};
+
 // Exact modulo 2^64. For a mean, the total is a double.
 template <class T, class Term, class Result>
 struct integer_sum {
@@ -45,7 +78,7 @@ struct integer_sum {
   static constexpr int width = width_for<lane>;
   static constexpr bool ignores_count = true;
   static constexpr bool folds_once = true;
-  using loaded_as = std::conditional_t<std::same_as<Term, itself> && (sizeof(T) < 8), lane, T>;
+  using loaded_as = std::conditional_t<std::same_as<Term, itself> && (sizeof(T) == 2 || sizeof(T) == 4), lane, T>;
 
   template <int N>
   pack<Result, N> identity() const {
@@ -55,11 +88,15 @@ struct integer_sum {
   auto combine(const auto& a, const auto& b) const { return a + b; }
 
   auto scan() const {
-    return adding([](const auto& x) { return promote<lane>(Term{}(x)); });
+    if constexpr (term_size == 1)
+      return byte_sum_fold<Term>{};
+    else
+      return adding([](const auto& x) { return promote<lane>(Term{}(x)); });
   }
 
   void absorb(auto& total, const auto& sum, const auto& /*block*/) const { total = total + resize<Result>(sum); }
   auto finish(const auto& total, const auto& /*count*/) const { return total; }
+  auto alone(const auto& sum, const auto& /*block*/) const { return resize<Result>(sum); }
 };
 
 template <class T, class Term, class Policy>
@@ -81,7 +118,10 @@ struct floating_sum {
   }
 
   auto combine(const auto& a, const auto& b) const { return a + b; }
-  auto scan() const { return adding<carries_error<T, Policy>>(in_work{}); }
+  auto scan() const {
+    using fold = sum_fold<in_work, carries_error<T, Policy>>;
+    return std::conditional_t<std::same_as<T, float16>, on_multipliers<fold>, fold>{};
+  }
 
   void absorb(auto& total, const auto& sum, const auto& block) const {
     if constexpr (is_single_precision<work>)
@@ -92,22 +132,31 @@ struct floating_sum {
 
   auto finish(const auto& total, const auto& /*count*/) const { return collapse(total); }
 
-  bool stands_alone(const auto& sum) const
-    requires(!Policy::compensated)
-  {
-    return every_lane(isfinite(sum));
-  }
+  bool stands_alone(const auto& sum, const auto& /*block*/) const { return every_lane(isfinite(sum)); }
 
   // As in a total, -0 becomes +0.
-  auto alone(auto sum) const { return sum + decltype(sum){}; }
+  auto alone(auto sum, const auto& /*block*/) const
+    requires(!Policy::compensated)
+  {
+    return sum + decltype(sum){};
+  }
 };
 
 template <class Sum>
 struct averaged : Sum {
   static constexpr bool ignores_count = false;
+  // A quotient of floats that is rounded to double and then to float is the one that float would give.
+  static constexpr bool rounds_alone = is_single_precision<typename Sum::results::template at<0>>;
 
   auto finish(const auto& total, const auto& count) const { return collapse(total) / count; }
-  void stands_alone() = delete;
+
+  template <class Scanned, class Block>
+  auto alone(const Scanned& scanned, const Block& block) const
+    requires requires(const Sum& sum) { sum.alone(scanned, block); }
+  {
+    const auto total = Sum::alone(scanned, block);
+    return total / convert<real_t<value_t<decltype(total)>>>(block.count);
+  }
 };
 
 template <class Op, class Term>

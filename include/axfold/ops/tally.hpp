@@ -67,16 +67,16 @@ struct tallying {
   template <class Block>
   void absorb(state<Block::slices>& into, Block block) const {
     if constexpr (Block::masked && Counted && requires { reducer.shows_elements(block.fold(first_fold(reducer))); }) {
-      const auto scanned = block.fold(first_fold(reducer));
+      const auto scanned = block.fold(opening{first_fold(reducer)});
       if (!every_lane(reducer.shows_elements(scanned))) [[unlikely]]
         block.count = resize<double>(-block.fold(count_fold{}));
       reducer.absorb(into.state, scanned, block);
     } else if constexpr (Block::masked && Counted) {
-      const auto [scanned, negated] = block.fold(both_folds{first_fold(reducer), count_fold{}});
+      const auto [scanned, negated] = block.fold(opening{both_folds{first_fold(reducer), count_fold{}}});
       block.count = resize<double>(-negated);
       reducer.absorb(into.state, scanned, block);
     } else {
-      reducer.absorb(into.state, block.fold(first_fold(reducer)), block);
+      reducer.absorb(into.state, block.fold(opening{first_fold(reducer)}), block);
     }
     if constexpr (Counted) into.count = into.count + block.count;
   }

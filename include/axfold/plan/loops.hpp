@@ -110,7 +110,8 @@ struct slab {
   // A pack's lanes go along `inner`, then `width`, then over `copies` steps of the run.
   loop inner;
   index_t copies;
-  index_t block;  // steps of the run, over all copies, that are folded before they meet the state
+  index_t block;             // steps of the run, over all copies, that are folded before they meet the state
+  bool reads_ahead = false;  // a block of columns is one stretch of memory, and fetches the next in that order
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -24,6 +24,7 @@ struct reduction_plan {
   index_t copies, block;
   index_t count;  // elements in a slice
   index_t parts;
+  bool reads_on;  // a pack that is wider than a layer's slices may go on into the elements that follow them
 
   [[nodiscard]] const strided& positions() const { return operands[inputs]; }
   [[nodiscard]] std::span<const strided> outputs() const { return operands.subspan(inputs + 1); }
@@ -36,6 +37,26 @@ struct reduction_plan {
 
   // The run in the blocks that parts are made of. A leaf of a row is at least one pack.
   [[nodiscard]] pieces blocks() const { return {reduced[0].extent, block * copies, kind == walk::rows ? lanes : 1}; }
+
+  [[nodiscard]] bool rows_touch() const {
+    const index_t* const stride = operands[0].stride;
+    const index_t row = stride[reduced[0].axis];
+    return !reads_on && row <= tuning::touching_row_bytes && row == stride[kept[0].axis] * kept[0].extent;
+  }
+
+  // Whether each slice is one block of columns, and the results of a layer lie side by side.
+  [[nodiscard]] bool has_short_slices() const {
+    bool fits = kind == walk::columns && reduced.count <= 1 && count > 0 && count <= block;
+    for (const strided& out : outputs()) fits &= out.stride[kept[0].axis] == out.size;
+    return fits;
+  }
+
+  // The same, and the results of the next layer follow them.
+  [[nodiscard]] bool has_short_layers() const {
+    bool fits = has_short_slices();
+    for (const strided& out : outputs()) fits &= out.stride[kept[1].axis] == out.size * kept[0].extent;
+    return fits;
+  }
 
   // Whether a slice gets the same bits under both plans.
   [[nodiscard]] bool same_order(const reduction_plan& other) const {
@@ -56,9 +77,24 @@ inline index_t copies_for(index_t width, index_t rows, index_t lanes) {
   return copies >= whole_packs ? copies - copies % whole_packs : copies;
 }
 
+// Every input must be dense over the slices of a layer, the run and then the layers.
+inline bool can_read_on(const reduction_plan& plan) {
+  const index_t slices = plan.kept[0].extent;
+  bool touch = plan.reduced.count == 1 && plan.kept.count > 1 && slices < plan.lanes &&
+               tuning::reading_on_pays(slices, plan.count);
+  for (const strided& x : plan.operands.first(plan.inputs)) {
+    index_t dense = x.size;
+    for (const loop each : {plan.kept[0], plan.reduced[0], plan.kept[1]}) {
+      touch &= x.stride[each.axis] == dense;
+      dense *= each.extent;
+    }
+  }
+  return touch;
+}
+
 // Which walk a single reduced loop gets depends on its own length and pitch, and so never on the number of slices,
 // unless they lie closer together than its elements.
-inline void choose_walk(reduction_plan& plan) {
+inline void choose_walk(reduction_plan& plan, bool with_positions) {
   const loop run = plan.reduced[0];
   const index_t pitch = plan.pitch(run.axis);
   const bool along_memory = pitch <= plan.pitch(plan.kept[0].axis);
@@ -67,7 +103,7 @@ inline void choose_walk(reduction_plan& plan) {
   plan.copies = 1;
   plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block : tuning::far_block;
   if (plan.lanes == 1 || plan.count == 0) return;
-  if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row)) {
+  if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row(with_positions))) {
     plan.kind = walk::rows;
     plan.block = tuning::leaf_packs * plan.lanes;
     return;
@@ -76,10 +112,11 @@ inline void choose_walk(reduction_plan& plan) {
   if (rows < tuning::least_folded_rows) return;
   const index_t copies = copies_for(plan.kept[0].extent * (along_memory ? run.extent : 1), rows, plan.lanes);
   if (copies < (along_memory ? 1 : 2)) return;
-  if (plan.count * plan.kept[0].extent < tuning::least_folded_elements && plan.kept[1].extent >= plan.lanes) return;
+  const bool small_layers = plan.count * plan.kept[0].extent < tuning::least_folded_elements;
+  if ((small_layers || can_read_on(plan)) && plan.kept[1].extent >= plan.lanes) return;
   plan.kind = walk::folded;
   plan.copies = copies;
-  plan.block = plan.lanes;
+  plan.block = tuning::folded_block(plan.lanes);
   if (along_memory) {
     plan.inner = run;
     --plan.reduced.count;
@@ -109,10 +146,12 @@ inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, st
   }
   make_loops(plan.kept, operands, inputs, extents, ~reduced);
   make_loops(plan.reduced, operands, inputs, extents, reduced);
-  choose_walk(plan);
+  choose_walk(plan, with_positions);
 
-  // With too few slices to fill a pack, take the lanes from the nearest loop that has enough.
-  for (int i = 1; i < plan.kept.count && plan.kind == walk::columns && plan.kept[0].extent < lanes; ++i) {
+  // With too few slices to fill a pack, read on, or else take the lanes from the nearest loop that has enough.
+  plan.reads_on = plan.kind == walk::columns && can_read_on(plan);
+  for (int i = 1; i < plan.kept.count && plan.kind == walk::columns && plan.kept[0].extent < lanes && !plan.reads_on;
+       ++i) {
     if (plan.kept[i].extent < lanes) continue;
     for (int at = i; at > 0; --at) std::swap(plan.kept.loops[at], plan.kept.loops[at - 1]);
   }

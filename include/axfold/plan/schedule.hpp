@@ -8,7 +8,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 struct schedule {
   pieces widths, layers;
   index_t tiles;
-  index_t tile_bytes;  // of one tile's states
+  index_t tile_bytes;  // of one tile's states, or 0 if they stay in registers
   index_t tasks;
   // Tiles are first accumulated into scratch, this many times each, and stored later. 0: each is stored at once.
   index_t kept_parts;
@@ -44,8 +44,10 @@ inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, in
                               index_t scratch_limit = INT64_MAX, index_t widest = INT64_MAX) {
   schedule cut;
   const index_t all = plan.kept.steps_from(0);
-  const index_t roomy = std::min(
-      widest, all <= plan.lanes ? plan.lanes : std::max<index_t>(tuning::tile_bytes / pack_bytes, 2) * plan.lanes);
+  const index_t roomy =
+      std::min(widest, all <= plan.lanes
+                           ? plan.lanes
+                           : std::max<index_t>(tuning::tile_bytes / std::max<index_t>(pack_bytes, 1), 2) * plan.lanes);
   cut_tiles(cut, plan, pack_bytes, roomy);
   cut.kept_parts = store_last ? 1 : 0;
   cut.tasks = 1;
@@ -70,9 +72,12 @@ inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, in
   for (index_t& coordinate : box.start) coordinate = 0;
   box.width = plan.kept[0];
   box.layers = plan.kept[1];
+  box.run = plan.reduced[0];
+  box.repeats = plan.reduced[1];
   box.inner = plan.inner;
   box.copies = plan.copies;
   box.block = plan.block;
+  box.reads_ahead = plan.rows_touch() && cut.widths.count() == 1;
   if (cut.tiles == 1) return;
   const index_t first_column = tile % cut.widths.count() * cut.widths.size;
   tile /= cut.widths.count();
@@ -94,8 +99,6 @@ void for_each_slab(const reduction_plan& plan, const slab& tile, index_t part, c
   const index_t end = share_start(total, plan.parts, part + 1);
   for (index_t at = share_start(total, plan.parts, part); at < end;) {
     slab box = tile;
-    box.run = plan.reduced[0];
-    box.repeats = plan.reduced[1];
     const index_t first = at == 0 ? 0 : at % per_run;
     if (at > 0) plan.reduced.locate(1, at / per_run, box.start);
     if (first == 0 && end - at >= per_run) {

@@ -12,7 +12,8 @@ namespace axfold::detail::inline AXFOLD_ISA::tuning {
 inline constexpr index_t leaf_packs = 64;
 
 // Rows up to this length, and any that do not fill a pack, are transposed and reduced as columns.
-inline constexpr index_t short_row = 16;
+// The search for an index is much the faster down columns, so with one that goes up to a whole block.
+constexpr index_t short_row(bool with_index) { return with_index ? 32 : 18; }
 
 // Rows in a block of columns. Far-apart rows are separate streams, which the prefetchers and an 8-way cache follow
 // only 8 at a time; rows that are close together are one stream, so more of them can share a merge into the state.
@@ -26,8 +27,16 @@ inline constexpr index_t near_bytes = 512;
 inline constexpr index_t folded_packs = 8;
 inline constexpr index_t rows_per_folded_lane = 256;
 inline constexpr index_t least_folded_rows = 8;
+// Rows in a folded block. Those of narrow elements are exact in any order, and so are cut where a copy has no room.
+constexpr index_t folded_block(index_t lanes) { return lanes > 16 ? 128 : lanes; }
 // Below this many elements in a layer, those merges cost more than taking the lanes across layers, at a stride.
 inline constexpr index_t least_folded_elements = 200;
+
+// Where layers touch, a pack may instead read on past a layer's slices. That beats lanes across layers from 3 slices
+// and 12 elements on, and beats folding up to 40 rows for each slice.
+constexpr bool reading_on_pays(index_t slices, index_t rows) {
+  return slices >= 3 && slices * rows >= 12 && rows < 40 * slices;
+}
 
 // The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
 inline constexpr index_t max_parts = 64;
@@ -38,6 +47,13 @@ inline constexpr index_t column_part_rows = 2048;
 
 // The states of one tile: half of the smallest L1, and strips of 2048 floats under `sum`.
 inline constexpr index_t tile_bytes = 16384;
+
+// While a batch of short rows is folded across its lanes it loads nothing, so each row fetches this far ahead.
+inline constexpr index_t short_rows_ahead_bytes = 1024;
+
+// A block of columns goes through memory at a stride. If its rows touch and are no longer than this, it gains 15 to 45%
+// by fetching the next block in order. Longer rows are streams that the prefetchers follow on their own.
+inline constexpr index_t touching_row_bytes = 1024;
 
 // Up to this length, as many rows as a pack has lanes are folded together. Floats then fill L1, which matters
 // only to an op that reads them again.

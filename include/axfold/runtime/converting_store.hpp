@@ -14,6 +14,16 @@ class converting_store {
         as_float_(!is_scaled_ && routine.result == dtype::f64 && output == dtype::f32),
         is_converted_(is_scaled_ || (routine.result != output && !as_float_)) {}
 
+  // Gives the steps the routine's kernel for short slices, if it can write these outputs.
+  void offer_short_slices(reduction_steps& steps, index_t index_bytes) const {
+    if (is_converted_ || routine_.input.any() || !(as_float_ || routine_.result == dtype::f32)) return;
+    if (index_bytes % 4 != 0 || routine_.short_slices.data()[index_bytes / 4] == nullptr) return;
+    steps.short_slices = [](const reduction_steps& self, const reduction_plan& plan, const slab& tile) {
+      const reduce_routine& routine = static_cast<const converting_store*>(self.storing)->routine_;
+      routine.short_slices.data()[plan.outputs().size() > 1 ? plan.outputs()[1].size / 4 : 0](routine, plan, tile);
+    };
+  }
+
   static void store(const void* erased, const reduction_plan& plan, const slab& tile, const std::byte* states) {
     const auto& self = *static_cast<const converting_store*>(erased);
     const pieces runs{tile.width.extent, tuning::finished_slices, plan.lanes};

@@ -15,14 +15,27 @@ flipping<T> ordering(bool is_signed, bool backwards) {
 // sum or mean of the integers that are as wide as T.
 template <std::signed_integral T>
 [[gnu::cold]] reduce_routine integer_sum_routine(reduce_op op, dtype input) {
-  using lane = typename loaded<reducer_t<op::sum, T>, T>::type;
-  constexpr auto own_bits = static_cast<lane>(std::numeric_limits<std::make_unsigned_t<T>>::max());
-  const source<recoded_input<T, clearing<lane>, lane>, unmasked, false> from{
-      {{is_signed_integer(input) ? lane{-1} : own_bits}}, {}};
-  if constexpr (sizeof(T) < 4) {
-    if (op == reduce_op::mean) return routine_for<T, op::sum>(from, averaging{});
+  const dtype total = is_unsigned_integer(input) ? dtype::u64 : dtype::i64;
+  if constexpr (sizeof(T) == 1) {
+    // Signed bytes are added as unsigned ones, each 128 too high.
+    const bool is_signed = is_signed_integer(input);
+    const auto from = recoded<std::uint8_t>(ordering<std::uint8_t>(is_signed, false));
+    const auto unbiased = [lowered = is_signed ? 1.0 : 0.0](const auto& sum, const auto& count) {
+      return signed_bits(sum) - (small_integer(count * lowered) << 7);
+    };
+    if (op != reduce_op::mean) return giving(total, routine_for<std::uint8_t, op::sum>(from, unbiased));
+    return routine_for<std::uint8_t, op::sum>(
+        from, [unbiased](const auto& sum, const auto& count) { return averaging{}(unbiased(sum, count), count); });
+  } else {
+    using lane = typename loaded<reducer_t<op::sum, T>, T>::type;
+    constexpr auto own_bits = static_cast<lane>(std::numeric_limits<std::make_unsigned_t<T>>::max());
+    const source<recoded_input<T, clearing<lane>, lane>, unmasked, false> from{
+        {{is_signed_integer(input) ? lane{-1} : own_bits}}, {}};
+    if constexpr (sizeof(T) < 4) {
+      if (op == reduce_op::mean) return routine_for<T, op::sum>(from, averaging{});
+    }
+    return giving(total, routine_for<T, op::sum>(from));
   }
-  return giving(is_unsigned_integer(input) ? dtype::u64 : dtype::i64, routine_for<T, op::sum>(from));
 }
 
 // Also min and max, as the max of T, whose signedness is the one that every instruction set compares at that width.

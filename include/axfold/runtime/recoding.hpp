@@ -81,6 +81,7 @@ template <class T, class Recoding, class Lane = T>
 struct recoded_input {
   using value_type = Lane;
   using leaves = type_list<T>;
+  static constexpr bool is_light = std::same_as<Recoding, flipping<float>>;
 
   Recoding recode;
 

@@ -61,12 +61,13 @@ class reduce_plan {
     const detail::plans::converted_input converted(routine_.input, *routine_.kernels, routine_.accumulation.get());
     const detail::kernel_table converting = converted.table();
     const detail::plans::converting_store writer(routine_, output_.type(), scaled(args.alpha, args.beta));
-    const detail::reduction_steps steps{routine_.input.any() ? &converting : routine_.kernels,
-                                        routine_.input.any() ? &converted : routine_.accumulation.get(), &writer,
-                                        &detail::plans::converting_store::store};
+    detail::reduction_steps steps{routine_.input.any() ? &converting : routine_.kernels,
+                                  routine_.input.any() ? &converted : routine_.accumulation.get(), &writer,
+                                  &detail::plans::converting_store::store};
+    writer.offer_short_slices(steps, desc_.indices ? all[3].size : 0);
     detail::reduction_plan walk;
     const detail::schedule cut =
-        lay_out(walk, all, where.executor.concurrency(), workspace_size_ - detail::plans::workspace_slack);
+        lay_out(walk, all, steps, where.executor.concurrency(), workspace_size_ - detail::plans::workspace_slack);
     detail::driver(walk, cut, steps, detail::plans::scratch_in(args.workspace, workspace_size_)).run(where.executor);
     return checked;
   }
@@ -104,8 +105,9 @@ class reduce_plan {
     operands all = operands_for({});
     for (detail::strided& x : all) x.data = std::bit_cast<std::byte*>(std::uintptr_t{1} << 63U);
     detail::reduction_plan walk;
-    workspace_size_ =
-        detail::plans::workspace_for(lay_out(walk, all, INT32_MAX, detail::tuning::workspace_bytes).scratch_bytes());
+    workspace_size_ = detail::plans::workspace_for(
+        lay_out(walk, all, {routine_.kernels, nullptr, nullptr, nullptr}, INT32_MAX, detail::tuning::workspace_bytes)
+            .scratch_bytes());
   }
 
   [[nodiscard]] detail::reduction_shape shape() const { return {input_.extents(), reduced_}; }
@@ -115,13 +117,14 @@ class reduce_plan {
             detail::plans::erase(indices_, args.indices.data())};
   }
 
-  detail::schedule lay_out(detail::reduction_plan& walk, operands& all, index_t threads, index_t scratch) const {
+  detail::schedule lay_out(detail::reduction_plan& walk, operands& all, const detail::reduction_steps& steps,
+                           index_t threads, index_t scratch) const {
     const bool has_indices = desc_.indices.has_value();
     detail::plan_reduction(walk, std::span(all).first(has_indices ? 4 : 3), 1, input_.extents(), reduced_,
                            routine_.lanes, has_indices);
     const index_t widest =
         routine_.input.any() ? detail::plans::converted_input::widest_tile(walk, routine_.input.size) : INT64_MAX;
-    return detail::make_schedule(walk, routine_.kernels->pack_bytes, threads, false, scratch, widest);
+    return detail::make_schedule(walk, steps.pack_bytes(walk, false), threads, false, scratch, widest);
   }
 
   runtime::status status_ = runtime::status::failure(errc::invalid_argument, "the plan is empty; call plan_reduce");

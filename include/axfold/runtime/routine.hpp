@@ -43,6 +43,9 @@ struct reduce_routine {
   erased_value finisher;
   dtype result;
 
+  // From float to float, with no indices or with those of 4 or 8 bytes: all the steps in one, or null.
+  std::array<void (*)(const reduce_routine&, const reduction_plan&, const slab&), 3> short_slices;
+
   conversion widen_result;
   narrowing to_output;
   conversion to_indices;
@@ -93,6 +96,25 @@ struct finisher {
   }
 };
 
+template <class After>
+struct float_writer {
+  using type = float;
+
+  After after;
+
+  auto operator()(const auto& value, const auto& count, const auto& /*old*/) const {
+    return convert<float>(after(value, count));
+  }
+};
+
+template <class Kernels, class Finisher, class... Index>
+void finish_short_slices(const reduce_routine& routine, const reduction_plan& plan, const slab& tile) {
+  const auto& [op, after] = *static_cast<const Finisher*>(routine.finisher.get());
+  const auto& from = static_cast<const Kernels*>(routine.accumulation.get())->from;
+  reduce_short_slices(plan, tile, accumulation<decltype(Finisher::op), decltype(Kernels::from)>{op, from},
+                      std::tuple{float_writer<decltype(Finisher::after)>{after}, index_writer<Index>{}...});
+}
+
 // The kernels of one reducer with the finish of another, which has the same state. So `mean` needs none of its own.
 template <class Accumulating, class Finishing, class Source, class After = as_it_is>
 [[gnu::cold, gnu::noinline]] reduce_routine make_routine(const Accumulating& accumulating, const Finishing& finishing,
@@ -108,6 +130,15 @@ template <class Accumulating, class Finishing, class Source, class After = as_it
   made.finish = &last_step::run;
   made.finisher = erased_value(last_step{{finishing}, after});
   made.result = runtime::dtype_of<value_t<decltype(std::declval<last_step>().results({}, 0).first)>>;
+  // In narrow registers, the other kernels already take as long to compile as is bearable.
+  if constexpr (register_bytes > 16 && std::same_as<typename Source::leaves, type_list<float>> &&
+                finishes_alone<Finishing, column_block<Source, kernels::width>, float>) {
+    if constexpr (Finishing::results::size == 1)
+      made.short_slices = {&finish_short_slices<kernels, last_step>};
+    else
+      made.short_slices = {nullptr, &finish_short_slices<kernels, last_step, std::int32_t>,
+                           &finish_short_slices<kernels, last_step, std::int64_t>};
+  }
   return made;
 }
 

@@ -34,6 +34,14 @@ AXFOLD_INLINE pack<T, N> minus_by_fma(const pack<T, N>& a, const pack<T, N>& b) 
     return a - b;
 }
 
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> plus_by_fma(const pack<T, N>& a, const pack<T, N>& b) {
+  if constexpr (has_fma && std::floating_point<T> && N > 1)
+    return multiply_add<true>(opaque(pack<T, N>(1)), b, a);
+  else
+    return a + b;
+}
+
 // The coefficients start with the constant term.
 template <bool Fused, std::size_t From = 0, class T, int N, std::size_t Terms>
 AXFOLD_INLINE pack<T, N> polynomial(const pack<T, N>& x, const std::array<T, Terms>& coefficients) {

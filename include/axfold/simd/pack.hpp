@@ -268,6 +268,15 @@ AXFOLD_INLINE pack<T, N> opaque(const pack<T, N>& x) {
     return {from_storage{}, opaque(x.v)};
 }
 
+// For lanes that are used twice, which g++ would load twice.
+template <lane_number T, int N>
+AXFOLD_INLINE pack<T, N> loaded_once(const pack<T, N>& x) {
+  if constexpr (N == 1)
+    return x;
+  else
+    return opaque(x);
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA
 
 #pragma GCC diagnostic pop

@@ -1,71 +1,14 @@
 // Runs a planned reduction: accumulate, merge, store. It knows no type, and so is compiled once.
 #pragma once
 
+#include <axfold/algo/common/kernel_table.hpp>
+#include <axfold/core/aligned_bytes.hpp>
 #include <axfold/exec/executor.hpp>
 #include <axfold/plan/schedule.hpp>
 
 #include <cstring>
-#include <memory>
-#include <new>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// The kernels of one op on one source. States are passed as the bytes of a tile.
-struct kernel_table {
-  using kernel = void (*)(const void*, const reduction_plan&, const slab&, std::byte*);
-
-  index_t pack_bytes;
-  kernel rows, columns, scalars;
-  void (*unfold)(const void*, const reduction_plan&, const slab&, const std::byte*, std::byte*);
-  void (*reset)(const void*, std::byte*, index_t);
-  void (*merge)(const void*, std::byte*, const std::byte*, index_t);
-};
-
-template <class Accumulation>
-inline constexpr kernel_table kernels_of = [] {
-  using states = typename Accumulation::states;
-  struct cast {
-    static const Accumulation& self(const void* erased) { return *static_cast<const Accumulation*>(erased); }
-    static states* tile(const std::byte* bytes) { return reinterpret_cast<states*>(const_cast<std::byte*>(bytes)); }
-  };
-  kernel_table table{sizeof(states), {}, {}, {}, {}, {}, {}};
-  table.reset = [](const void* a, std::byte* to, index_t packs) { cast::self(a).reset(cast::tile(to), packs); };
-  table.merge = [](const void* a, std::byte* to, const std::byte* from, index_t packs) {
-    cast::self(a).merge(cast::tile(to), cast::tile(from), packs);
-  };
-  table.scalars = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
-    cast::self(a).by_scalars(plan, box, cast::tile(to));
-  };
-  table.columns = table.scalars;
-  if constexpr (Accumulation::width > 1) {
-    table.rows = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
-      cast::self(a).by_rows(plan, box, cast::tile(to));
-    };
-    table.columns = [](const void* a, const reduction_plan& plan, const slab& box, std::byte* to) {
-      cast::self(a).by_columns(plan, box, cast::tile(to));
-    };
-    table.unfold = [](const void* a, const reduction_plan& plan, const slab& box, const std::byte* from,
-                      std::byte* to) { cast::self(a).unfold(plan, box, cast::tile(from), cast::tile(to)); };
-  }
-  return table;
-}();
-
-// The objects must outlive it.
-struct reduction_steps {
-  const kernel_table* kernels;
-  const void* accumulation;
-  const void* storing;
-  void (*store)(const void*, const reduction_plan&, const slab&, const std::byte*);
-
-  template <class Accumulation, class Storing>
-  static reduction_steps of(const Accumulation& accumulate, const Storing& store_tile, const kernel_table& kernels) {
-    return {&kernels, &accumulate, &store_tile,
-            [](const void* erased, const reduction_plan& plan, const slab& tile, const std::byte* finished) {
-              (*static_cast<const Storing*>(erased))(plan, tile,
-                                                     reinterpret_cast<const typename Accumulation::states*>(finished));
-            }};
-  }
-};
 
 // Stack memory for states, until the calling function returns. Their size depends on the op, which the driver forgot.
 #define AXFOLD_STATES(bytes) static_cast<std::byte*>(__builtin_alloca_with_align(static_cast<std::size_t>(bytes), 512))
@@ -96,6 +39,14 @@ class driver {
     for (index_t i = first; i < last; ++i) {
       slab tile;
       locate_tile(tile, plan_, cut_, i);
+      if (cut_.tile_bytes == 0) {
+        steps_.short_slices(steps_, plan_, tile);
+        continue;
+      }
+      if (plan_.reads_on && steps_.short_slices != nullptr && plan_.has_short_layers()) {
+        // A pack's last lanes land on the results of the next layers, which are written after it.
+        steps_.short_slices(steps_, plan_, take_widened_layers(tile, 1));
+      }
       accumulate_all(tile, states);
       steps_.store(steps_.storing, plan_, tile, states);
     }
@@ -150,9 +101,28 @@ class driver {
     for_each_slab(plan_, tile, part, [&](const slab& box) {
       if (plan_.kind == walk::folded)
         accumulate_folded(box, states);
+      else if (plan_.reads_on)
+        accumulate_reading_on(box, states);
       else
         kernel(steps_.accumulation, plan_, box, states);
     });
+  }
+
+  // Each layer is one pack, whose last lanes are never stored.
+  [[gnu::noinline]] void accumulate_reading_on(slab box, std::byte* states) const {
+    const slab widened = take_widened_layers(box, plan_.count);
+    if (widened.layers.extent > 0) kernels_.columns(steps_.accumulation, plan_, widened, states);
+    kernels_.scalars(steps_.accumulation, plan_, box, states + widened.layers.extent * kernels_.pack_bytes);
+  }
+
+  // Takes from the box the layers that have a whole pack of its elements after them, with that many in each slice.
+  [[nodiscard]] slab take_widened_layers(slab& box, index_t in_slice) const {
+    slab taken = box;
+    box.layers.extent = std::min(box.layers.extent, divide_up(plan_.lanes, box.width.extent * in_slice));
+    taken.width.extent = plan_.lanes;
+    taken.layers.extent -= box.layers.extent;
+    box.start[box.layers.axis] += taken.layers.extent;
+    return taken;
   }
 
   [[gnu::noinline]] void accumulate_folded(const slab& box, std::byte* states) const {
@@ -194,20 +164,9 @@ class driver {
 
 #undef AXFOLD_STATES
 
-struct aligned_delete {
-  void operator()(std::byte* bytes) const { ::operator delete(bytes, std::align_val_t{64}); }
-};
-
-using aligned_bytes = std::unique_ptr<std::byte, aligned_delete>;
-
-inline aligned_bytes allocate_aligned(index_t size) {
-  if (size == 0) return {};
-  return aligned_bytes(static_cast<std::byte*>(::operator new(static_cast<std::size_t>(size), std::align_val_t{64})));
-}
-
 inline void run_reduction(const reduction_plan& plan, const reduction_steps& steps, const executor_ref& executor,
                           bool store_last) {
-  const schedule cut = make_schedule(plan, steps.kernels->pack_bytes, executor.concurrency(), store_last);
+  const schedule cut = make_schedule(plan, steps.pack_bytes(plan, store_last), executor.concurrency(), store_last);
   driver(plan, cut, steps, allocate_aligned(cut.scratch_bytes()).get()).run(executor);
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axfold/algo/common/checks.hpp>
-#include <axfold/algo/common/driver.hpp>
 #include <axfold/algo/deferred/tiling.hpp>
+#include <axfold/core/aligned_bytes.hpp>
 #include <axfold/expr/expression.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <axfold/algo/reduce/reduction.hpp>
-#include <axfold/kernel/short_slices.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -27,14 +26,6 @@ class deferred_reduction {
   deferred_reduction& operator=(const deferred_reduction&) = delete;
 
   void operator()(std::span<strided> operands, index_span box, const executor_ref& executor) const {
-    if constexpr (Results == 1 && Storing::width > 1) {
-      if (executor.concurrency() == 1 && product(box) > 0 && work_.shape().slice_size() <= tuning::near_block) {
-        // Planning may turn axes round, after which the operands still describe the same work.
-        reduction_plan plan;
-        plan_reduction(plan, operands, Reduction::inputs, box, job_.reduced, Storing::width, job_.with_positions);
-        if (has_short_slices(plan)) return reduce_short_slices(plan, work_.accumulate, std::get<0>(store_.writers));
-      }
-    }
     work_.run_box(operands, box, executor, store_);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/common/delivery.hpp>
+#include <axfold/algo/common/driver.hpp>
 #include <axfold/algo/deferred/evaluation.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <axfold/algo/common/checks.hpp>
-#include <axfold/algo/common/driver.hpp>
 #include <axfold/algo/common/map.hpp>
+#include <axfold/core/aligned_bytes.hpp>
+#include <axfold/exec/executor.hpp>
 #include <axfold/expr/expression.hpp>
 #include <axfold/expr/pending.hpp>
 #include <axfold/kernel/source.hpp>
