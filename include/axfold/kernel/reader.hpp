@@ -71,7 +71,7 @@ struct stage_buffers;
 
 template <class... T, int N>
 struct stage_buffers<type_list<T...>, N> {
-  static constexpr index_t capacity = tuning::stage_packs(N) * N;
+  static constexpr index_t capacity = tuning::stage_packs * N;
 
   std::byte* of(std::size_t leaf) {
     std::size_t at = 0;

@@ -93,7 +93,7 @@ struct extreme {
 template <class T, bool Least>
 struct rough_extreme {
   auto lift(const auto& x, const auto& valid) const {
-    const auto kept = loaded_once(keep(valid, x, Least ? infinity<T> : -infinity<T>));
+    const auto kept = in_register(keep(valid, x, Least ? infinity<T> : -infinity<T>));
     return both{kept, kept};
   }
 
@@ -103,7 +103,8 @@ struct rough_extreme {
   }
 
   auto combine(const auto& a, const auto& b) const {
-    return both{Least ? raw_min(a.first, b.first) : raw_max(a.first, b.first), a.second + b.second};
+    return both{in_register(Least ? raw_min(a.first, b.first) : raw_max(a.first, b.first)),
+                in_register(a.second + b.second)};
   }
 };
 

@@ -71,7 +71,7 @@ struct reduction_plan {
 inline index_t copies_for(index_t width, index_t rows, index_t lanes) {
   const index_t fewest = divide_up(lanes, width);
   if (rows < 4 * fewest) return 0;
-  const index_t most = std::max(fewest, tuning::folded_packs * lanes / width);
+  const index_t most = std::max(fewest, tuning::folded_lanes / width);
   const index_t copies = std::clamp(rows / tuning::rows_per_folded_lane, fewest, most);
   const index_t whole_packs = divide_up(lanes, width & -width);  // `lanes` is a power of two
   return copies >= whole_packs ? copies - copies % whole_packs : copies;

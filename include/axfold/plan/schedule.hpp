@@ -25,7 +25,7 @@ struct schedule {
   index_t widest = slices;
   if (plan.kind == walk::folded) {
     // The tile must fit the block that leaves are copied to, with its remainder.
-    widest = plan.copies > 1 ? width : std::min(slices, (tuning::folded_packs - 2) * lanes / lanes_per_slice);
+    widest = plan.copies > 1 ? width : std::min(slices, (tuning::folded_lanes - 2 * lanes) / lanes_per_slice);
   } else if (plan.kind == walk::columns && plan.pitch(plan.kept[1].axis) < plan.pitch(plan.kept[0].axis)) {
     widest = std::min(slices, 2 * lanes);  // the layers share cache lines, so they must follow each other soon
   }

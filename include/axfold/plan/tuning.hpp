@@ -22,13 +22,13 @@ inline constexpr index_t far_block = 8;
 inline constexpr index_t near_block = 32;
 inline constexpr index_t near_bytes = 512;
 
-// Narrow columns are read several rows at a time, as if they were up to this many packs wide. Each of those lanes is
-// merged on its own at the end, so it should have taken this many rows.
-inline constexpr index_t folded_packs = 8;
+// Narrow columns are read several rows at a time, as if they were up to this many lanes wide: two blocks then fit L1
+// with room to spare. Each lane is merged on its own at the end, so it should have taken this many rows.
+inline constexpr index_t folded_lanes = 128;
 inline constexpr index_t rows_per_folded_lane = 256;
 inline constexpr index_t least_folded_rows = 8;
 // Rows in a folded block. Those of narrow elements are exact in any order, and so are cut where a copy has no room.
-constexpr index_t folded_block(index_t lanes) { return lanes > 16 ? 128 : lanes; }
+constexpr index_t folded_block(index_t lanes) { return lanes > 16 ? 64 : lanes; }
 // Below this many elements in a layer, those merges cost more than taking the lanes across layers, at a stride.
 inline constexpr index_t least_folded_elements = 200;
 
@@ -59,10 +59,8 @@ inline constexpr index_t touching_row_bytes = 1024;
 // only to an op that reads them again.
 constexpr index_t batched_row(bool read_once) { return read_once ? 1023 : 512; }
 
-// The block that a leaf is copied to must hold a leaf, or a folded block, which has as many rows as a pack has lanes.
-constexpr index_t stage_packs(index_t lanes) {
-  return (folded_packs * lanes > leaf_packs ? folded_packs * lanes : leaf_packs) + 2;
-}
+// The block that a leaf is copied to must hold a leaf of a row, or a folded block of floats.
+inline constexpr index_t stage_packs = folded_lanes + 2;
 
 // `assign` takes rows below this width several at a time, as one of about that many lanes.
 inline constexpr index_t narrow_map = 64;

@@ -27,7 +27,7 @@ template <class T, int N>
 AXFOLD_INLINE pack<twice_as_wide<T>, N> widen_in_any_order(const pack<T, N>& x) {
   if constexpr (!parts_bytes<N>) {
     return resize<twice_as_wide<T>>(x);
-  } else if constexpr (const auto bytes = loaded_once(x); std::is_signed_v<T>) {
+  } else if constexpr (const auto bytes = in_register(x); std::is_signed_v<T>) {
     return {from_storage{}, {weigh_pairs(bytes, 0x0001), weigh_pairs(bytes, 0x0100)}};
   } else {
     const pack<std::uint16_t, N / 2> pairs{from_storage{}, bytes.v.data};

@@ -268,9 +268,9 @@ AXFOLD_INLINE pack<T, N> opaque(const pack<T, N>& x) {
     return {from_storage{}, opaque(x.v)};
 }
 
-// For lanes that are used twice, which g++ would load twice.
+// Makes g++ compute lanes here and once. It would load them anew for each use, or put off the work and spill.
 template <lane_number T, int N>
-AXFOLD_INLINE pack<T, N> loaded_once(const pack<T, N>& x) {
+AXFOLD_INLINE pack<T, N> in_register(const pack<T, N>& x) {
   if constexpr (N == 1)
     return x;
   else
