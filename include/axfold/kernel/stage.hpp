@@ -33,8 +33,7 @@ class stager {
         stride_(leaf.stride[along.axis]),
         row_stride_(leaf.stride[along.row_axis] * along.copies.extent),
         constant_lanes_(inner_.stride == 0 && stride_ == 0 && copies_.stride == 0 ? constant_lanes : 0),
-        direct_((inner_.extent == 1 || inner_.stride == Size) && (width == 1 || stride_ == Size * inner_.extent) &&
-                (copies_.extent == 1 || copies_.stride == Size * inner_.extent * width)) {}
+        direct_(inner_.extent * width * copies_.extent == 1 || even_step(width) == Size) {}
 
   [[nodiscard]] bool is_direct() const { return direct_; }
 
@@ -62,6 +61,8 @@ class stager {
     } else if (constant_lanes_ > 0 && lanes % 16 == 0 && Size <= 8) {
       for (index_t r = 0; r < rows; ++r)
         fill_run<std::min<index_t>(Size, 8)>(to + r * buffer_stride_, from + r * row_stride_, lanes);
+    } else if (const index_t step = even_step(width); step != 0 && (rows == 1 || row_stride_ == step * lanes)) {
+      gather_run<Size>(to, from, step, rows * lanes);
     } else if (constant_lanes_ == 0 && inner_.extent * copies_.extent > 1) {
       for (index_t r = 0; r < rows; ++r) copy_folded(to + r * buffer_stride_, from + r * row_stride_, width);
     } else if (row_stride_ == Size && stride_ != 0) {
@@ -70,6 +71,16 @@ class stager {
       for (index_t r = 0; r < rows; ++r)
         gather_run<Size>(to + r * buffer_stride_, from + r * row_stride_, stride_, lanes);
     }
+  }
+
+  // The distance between any two neighbouring lanes, or 0 if there is no one such.
+  [[nodiscard]] index_t even_step(index_t width) const {
+    const index_t step = inner_.extent > 1                  ? inner_.stride
+                         : width > 1 || copies_.extent == 1 ? stride_
+                                                            : copies_.stride;
+    const bool even = (width == 1 || stride_ == step * inner_.extent) &&
+                      (copies_.extent == 1 || copies_.stride == step * inner_.extent * width);
+    return even ? step : 0;
   }
 
   // The loop over the copies is the long one, so it goes inside.

@@ -16,6 +16,14 @@ AXFOLD_INLINE void fill_run(std::byte* to, const std::byte* from, index_t count)
   for (index_t i = 0; i < count; i += 16) store(to + i * Size, copies);
 }
 
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> load_backwards(const std::byte* from) {
+  const auto x = to_vector(load<T, N>(from - (N - 1) * sizeof(T)));
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return from_vector<T, N>(__builtin_shufflevector(x, x, (N - 1 - I)...));
+  }(std::make_integer_sequence<int, N>{});
+}
+
 template <std::size_t Parity>
 struct alternate_lanes {
   static constexpr bool get(std::size_t lane, std::size_t /*lanes*/) { return lane % 2 == Parity; }
@@ -39,32 +47,30 @@ AXFOLD_INLINE pack<float, N> load_every_other(const std::byte* from) {
 
 // `count` elements that lie `stride` bytes apart. Nothing between them is read.
 template <index_t Size>
-[[gnu::noinline]] void gather_run(std::byte* to, const std::byte* from, index_t stride, index_t count) {
-  index_t i = 0;
+AXFOLD_KERNEL void gather_run(std::byte* to, const std::byte* from, index_t stride, index_t count) {
   if constexpr (Size <= 8) {
     constexpr int width = register_bytes / Size;
     using bits = unsigned_of_size<Size>;
-    if (stride == 0) {
-      const pack<bits, width> copies = load<bits, 1>(from).v;
-      for (; i + width <= count; i += width) store(to + i * Size, copies);
-    } else if (stride == Size) {
-      for (; i + width <= count; i += width) store(to + i * Size, load<bits, width>(from + i * Size));
-    } else if (stride == -Size) {
-      [&]<int... I>(std::integer_sequence<int, I...>) {
-        for (; i + width <= count; i += width) {
-          const auto x = to_vector(load<bits, width>(from - (i + width - 1) * Size));
-          store(to + i * Size, from_vector<bits, width>(__builtin_shufflevector(x, x, (width - 1 - I)...)));
-        }
-      }(std::make_integer_sequence<int, width>{});
-    } else if (stride == 2 * Size) {
-      if constexpr (Size == 4 && register_bytes > 16) {
+    // The last register ends with the run, and so may overlap the one before.
+    const auto by_registers = [&](const auto& load_at) {
 #pragma GCC unroll 2
-        for (; i + width <= count; i += width) store(to + i * Size, load_every_other<width>(from + i * stride));
+      for (index_t i = 0; i < count - width; i += width) store(to + i * Size, load_at(from + i * stride));
+      store(to + (count - width) * Size, load_at(from + (count - width) * stride));
+    };
+    if (count >= width) {
+      if (stride == 0) {
+        const pack<bits, width> copies = load<bits, 1>(from).v;
+        return by_registers([&](const std::byte* /*at*/) { return copies; });
+      }
+      if (stride == Size) return by_registers([](const std::byte* at) { return load<bits, width>(at); });
+      if (stride == -Size) return by_registers([](const std::byte* at) { return load_backwards<bits, width>(at); });
+      if constexpr (Size == 4 && register_bytes > 16) {
+        if (stride == 2 * Size) return by_registers([](const std::byte* at) { return load_every_other<width>(at); });
       }
     }
   }
 #pragma GCC unroll 4
-  for (; i < count; ++i) std::memcpy(to + i * Size, from + i * stride, Size);
+  for (index_t i = 0; i < count; ++i) std::memcpy(to + i * Size, from + i * stride, Size);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

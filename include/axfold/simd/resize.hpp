@@ -103,6 +103,14 @@ AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x) {
     return widen_register<U>(x, std::make_integer_sequence<int, N / 2>{});
   } else if constexpr (2 * sizeof(U) == sizeof(T)) {
     return narrow_to_register<U>(x, std::make_integer_sequence<int, N>{});
+#if XSIMD_WITH_AVX2
+  } else if constexpr (sizeof(T) == 1 && sizeof(U) == 4 && N == 16 && register_bytes == 32) {
+    // In one step, since each that crosses the halves of a register is slow.
+    const auto widened = [](__m128i bytes) -> pack<U, 8> {
+      return {from_storage{}, std::is_signed_v<T> ? _mm256_cvtepi8_epi32(bytes) : _mm256_cvtepu8_epi32(bytes)};
+    };
+    return {from_storage{}, {widened(x.v), widened(_mm_unpackhi_epi64(x.v, x.v))}};
+#endif
   } else {
     constexpr std::size_t step = sizeof(U) > sizeof(T) ? 2 * sizeof(T) : sizeof(T) / 2;
     return resize<U>(resize<integer_of_size<step, std::is_signed_v<T>>>(x));
