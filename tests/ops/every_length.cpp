@@ -53,7 +53,7 @@ void check_every_length(Options... options) {
     CAPTURE(n);
     REQUIRE(ends_in<Op, T>(1, buffer, 1, n, 1, options...));
     if (n <= support::trials(longest)) REQUIRE(ends_in<Op, T>(1, buffer, 2, n, 0, options...));
-    for (index_t rows = 1; rows <= (n <= 70 ? 35 : 0); ++rows) {
+    for (index_t rows = n <= 70 ? 1 : 35; rows <= (n <= 130 ? 35 : 0); ++rows) {
       CAPTURE(rows);
       REQUIRE(ends_in<Op, T>(1, buffer, rows, n, 1, options...));
       REQUIRE(ends_in<Op, T>(1, buffer, rows, n, 0, options...));

@@ -195,7 +195,13 @@ struct square_sum : power_sum<T, second_power, Policy> {
   static constexpr bool rounds_alone = Root;
 
   auto finish(const auto& state, const auto& /*count*/) const { return Root ? this->norm(state) : this->powers(state); }
-  bool stands_alone(const auto& sum, const auto& block) const { return !any_lane(this->in_doubt(sum, block.count)); }
+  // A slice of zeros is common, and its sum is right.
+  bool stands_alone(const auto& sum, const auto& block) const {
+    const auto doubtful = this->in_doubt(sum, block.count);
+    if (!any_lane(doubtful)) [[likely]]
+      return true;
+    return !any_lane(intersect(doubtful, block.fold(extreme<T, seeking::largest>{}) > 0));
+  }
 
   auto alone(const auto& sum, const auto& /*block*/) const
     requires(!Policy::compensated)

@@ -102,6 +102,9 @@ constexpr index_t share_start(index_t total, index_t shares, index_t i) {
   return i == 0 ? 0 : i == shares ? total : total / shares * i + std::min(i, total % shares);
 }
 
+// Whether a reduction needs the positions of its elements, and if so whether its op is an extreme and nothing else.
+enum class indexing : std::uint8_t { none, among_others, alone };
+
 // The box that one call of a kernel covers. `width` and `layers` are kept, and the other loops reduced.
 struct slab {
   per_axis start;

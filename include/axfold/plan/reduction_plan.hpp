@@ -94,7 +94,7 @@ inline bool can_read_on(const reduction_plan& plan) {
 
 // Which walk a single reduced loop gets depends on its own length and pitch, and so never on the number of slices,
 // unless they lie closer together than its elements.
-inline void choose_walk(reduction_plan& plan, bool with_positions) {
+inline void choose_walk(reduction_plan& plan, indexing indices) {
   const loop run = plan.reduced[0];
   const index_t pitch = plan.pitch(run.axis);
   const bool along_memory = pitch <= plan.pitch(plan.kept[0].axis);
@@ -103,7 +103,12 @@ inline void choose_walk(reduction_plan& plan, bool with_positions) {
   plan.copies = 1;
   plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block : tuning::far_block;
   if (plan.lanes == 1 || plan.count == 0) return;
-  if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row(with_positions))) {
+  if (indices == indexing::alone && along_memory && plan.reduced.count == 1 && run.extent <= tuning::searched_row &&
+      plan.kept[0].extent >= plan.lanes) {
+    plan.block = tuning::searched_row;
+    return;
+  }
+  if (along_memory && run.extent > std::max<index_t>(plan.lanes - 1, tuning::short_row)) {
     plan.kind = walk::rows;
     plan.block = tuning::leaf_packs * plan.lanes;
     return;
@@ -127,7 +132,7 @@ inline void choose_walk(reduction_plan& plan, bool with_positions) {
 // Sets the positions' strides, and may turn axes round in the operands, which must outlive the plan.
 // The result must have elements.
 inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, std::size_t inputs, index_span extents,
-                           axis_bits reduced, int lanes, bool with_positions) {
+                           axis_bits reduced, int lanes, indexing indices) {
   plan.operands = operands;
   plan.inputs = inputs;
   plan.rank = static_cast<int>(extents.size());
@@ -138,7 +143,7 @@ inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, st
   positions.stride[unit_axis] = 0;
   for (int axis = plan.rank - 1; axis >= 0; --axis) {
     const index_t extent = extents[static_cast<std::size_t>(axis)];
-    const bool numbered = with_positions && contains(reduced, axis);
+    const bool numbered = indices != indexing::none && contains(reduced, axis);
     positions.stride[axis] = numbered ? plan.count : 0;
     if (contains(reduced, axis)) plan.count *= extent;
     // Within a block, the first match must also be the lowest position.
@@ -146,7 +151,7 @@ inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, st
   }
   make_loops(plan.kept, operands, inputs, extents, ~reduced);
   make_loops(plan.reduced, operands, inputs, extents, reduced);
-  choose_walk(plan, with_positions);
+  choose_walk(plan, indices);
 
   // With too few slices to fill a pack, read on, or else take the lanes from the nearest loop that has enough.
   plan.reads_on = plan.kind == walk::columns && can_read_on(plan);

@@ -12,8 +12,9 @@ namespace axfold::detail::inline AXFOLD_ISA::tuning {
 inline constexpr index_t leaf_packs = 64;
 
 // Rows up to this length, and any that do not fill a pack, are transposed and reduced as columns.
-// The search for an index is much the faster down columns, so with one that goes up to a whole block.
-constexpr index_t short_row(bool with_index) { return with_index ? 32 : 18; }
+inline constexpr index_t short_row = 18;
+// The search for an index is much the faster down columns, and has no rounding that a long block could spoil.
+inline constexpr index_t searched_row = 96;
 
 // Rows in a block of columns. Far-apart rows are separate streams, which the prefetchers and an 8-way cache follow
 // only 8 at a time; rows that are close together are one stream, so more of them can share a merge into the state.

@@ -121,7 +121,7 @@ class reduce_plan {
                            index_t threads, index_t scratch) const {
     const bool has_indices = desc_.indices.has_value();
     detail::plan_reduction(walk, std::span(all).first(has_indices ? 4 : 3), 1, input_.extents(), reduced_,
-                           routine_.lanes, has_indices);
+                           routine_.lanes, has_indices ? detail::indexing::alone : detail::indexing::none);
     const index_t widest =
         routine_.input.any() ? detail::plans::converted_input::widest_tile(walk, routine_.input.size) : INT64_MAX;
     return detail::make_schedule(walk, steps.pack_bytes(walk, false), threads, false, scratch, widest);

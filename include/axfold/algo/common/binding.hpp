@@ -28,6 +28,9 @@ struct binding {
   using index_mode = std::conditional_t<one_of<with_index_t, Options...>, with_index_t,
                                         std::conditional_t<only_index, index_only_t, no_index_t>>;
   static constexpr bool with_positions = !std::same_as<index_mode, no_index_t>;
+  static constexpr indexing indices = !with_positions ? indexing::none
+                                      : op::is_single ? indexing::alone
+                                                      : indexing::among_others;
   static constexpr bool omits_nan = one_of<nan::omit_t, Options...> && !std::integral<element>;
   static constexpr bool masked = omits_nan || has_where;
 

@@ -25,7 +25,7 @@ struct job {
   runner* run = nullptr;
   const void* self = nullptr;
   int lanes = 0;  // of its reducer, or 0 if every order of operations gives the same bits
-  bool with_positions = false;
+  indexing indices = indexing::none;
 
   // The rest is for a job that others wait for.
   std::span<const job_result> results{};

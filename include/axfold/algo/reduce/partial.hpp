@@ -36,9 +36,9 @@ void for_each_partial(const strided& partials, const reduction_plan& plan, const
 }
 
 // Writes shape().slices() partials.
-template <class Reducer, class Source, int Rank, bool WithPositions, bool Counted>
-void reduce_to_partials(const reduction<Reducer, Source, Rank, WithPositions, Counted>& work,
-                        partial<Reducer>* partials, const executor_ref& executor) {
+template <class Reducer, class Source, int Rank, indexing Indices, bool Counted>
+void reduce_to_partials(const reduction<Reducer, Source, Rank, Indices, Counted>& work, partial<Reducer>* partials,
+                        const executor_ref& executor) {
   const auto store_tile = [](const reduction_plan& plan, const slab& tile, const auto* finished) {
     for_each_partial<Reducer::width, partial<Reducer>>(plan.outputs()[0], plan, tile, finished,
                                                        [&](const auto& pack, index_t lane, partial<Reducer>& to) {
@@ -93,7 +93,7 @@ auto finish_partials(const Reducer& reducer, const partial<Reducer>* partials, c
     [[maybe_unused]] strided* out = operands.data() + 2;
     (require(align_output(*out++, erase(views), views.extents(), shape)), ...);
     per_axis kept;
-    reduce_into(operands, 1, {shape.result_extents(kept, true), 0}, Reducer::width, false,
+    reduce_into(operands, 1, {shape.result_extents(kept, true), 0}, Reducer::width, indexing::none,
                 reduction_steps::of(loading, storing, loading.kernels), {});
   };
   return deliver_reduced<Binding, X, ResultRank>(shape, fill, options...);

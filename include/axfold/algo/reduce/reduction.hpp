@@ -9,7 +9,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 // Plans and runs. `operands` has the inputs, room for the positions and the aligned outputs.
 inline void reduce_into(std::span<strided> operands, std::size_t inputs, const reduction_shape& shape, int lanes,
-                        bool with_positions, const reduction_steps& steps, const executor_ref& executor) {
+                        indexing indices, const reduction_steps& steps, const executor_ref& executor) {
   if (shape.slices() == 0) return;
   per_axis padded;
   const index_span out_extents = shape.result_extents(padded, true);
@@ -18,11 +18,11 @@ inline void reduce_into(std::span<strided> operands, std::size_t inputs, const r
   const bool store_last =
       shape.slice_size() > 0 && may_clobber(operands.first(inputs), shape.extents, outputs, out_extents);
   reduction_plan plan;
-  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, lanes, with_positions);
+  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, lanes, indices);
   run_reduction(plan, steps, executor, store_last);
 }
 
-template <class Reducer, class Source, int Rank, bool WithPositions, bool Counted = Source::masked>
+template <class Reducer, class Source, int Rank, indexing Indices, bool Counted = Source::masked>
 struct reduction {
   using tallying = detail::tallying<Reducer, Counted>;
   static constexpr std::size_t inputs = Source::leaves::size;
@@ -69,12 +69,12 @@ struct reduction {
   template <class Store>
   void run_box(std::span<strided> operands, index_span box, const executor_ref& executor,
                const Store& store_tile) const {
-    reduce_into(operands, inputs, {box, reduced}, Reducer::width, WithPositions,
+    reduce_into(operands, inputs, {box, reduced}, Reducer::width, Indices,
                 reduction_steps::of(accumulate, store_tile, kernels_of<decltype(accumulate)>), executor);
   }
 
   [[nodiscard]] job as_job() const {
-    return {leaves, extents, reduced, nullptr, nullptr, any_order ? 0 : Reducer::width, WithPositions};
+    return {leaves, extents, reduced, nullptr, nullptr, any_order ? 0 : Reducer::width, Indices};
   }
 };
 
@@ -96,7 +96,7 @@ auto make_reduction(expression<Formula, Rank> x, axis_bits reduced, const Option
       return expression<unmasked, 0>{};
   }();
   using elements = source<Formula, decltype(mask.formula), Binding::omits_nan, typename Binding::loaded_as>;
-  reduction<typename Binding::reducer, elements, Rank, Binding::with_positions, Binding::counted> made{
+  reduction<typename Binding::reducer, elements, Rank, Binding::indices, Binding::counted> made{
       {{Binding::make_reducer(options...)}, {x.formula, mask.formula}},
       x.shape,
       reduced,

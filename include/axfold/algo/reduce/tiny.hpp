@@ -50,7 +50,7 @@ template <class Binding, axis_bits Reduced, class T, int Rank, class Out, int Ou
   }
   constexpr index_t size = sizeof(T);
   const bool near = run.stride > 0 && run.stride <= tuning::near_bytes / size;
-  if (!fits || run.stride < 0 || run.extent > (near ? tuning::short_row(false) : tuning::far_block)) return false;
+  if (!fits || run.stride < 0 || run.extent > (near ? tuning::short_row : tuning::far_block)) return false;
   if (kept.extent > 1 && kept.out_stride == 0) return false;
 
   using elements = source<input<canonical_t<T>>, unmasked, Binding::omits_nan, typename Binding::loaded_as>;
