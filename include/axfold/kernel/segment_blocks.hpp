@@ -3,6 +3,7 @@
 #pragma once
 
 #include <axfold/kernel/blocks.hpp>
+#include <axfold/kernel/source.hpp>
 #include <axfold/plan/scatter_tuning.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

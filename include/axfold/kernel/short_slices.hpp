@@ -2,6 +2,7 @@
 // with no state in between, and have the same bits as through one.
 #pragma once
 
+#include <axfold/kernel/accumulate.hpp>
 #include <axfold/kernel/store.hpp>
 #include <axfold/ops/tally.hpp>
 

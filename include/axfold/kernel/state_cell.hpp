@@ -1,7 +1,7 @@
 // A slot that holds the states of any reducer, apart from the destination.
 #pragma once
 
-#include <axfold/kernel/results.hpp>
+#include <axfold/kernel/slot_store.hpp>
 #include <axfold/kernel/update.hpp>
 #include <axfold/plan/scatter_plan.hpp>
 

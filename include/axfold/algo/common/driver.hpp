@@ -4,6 +4,7 @@
 #include <axfold/algo/common/kernel_table.hpp>
 #include <axfold/core/aligned_bytes.hpp>
 #include <axfold/exec/executor.hpp>
+#include <axfold/plan/planner.hpp>
 #include <axfold/plan/schedule.hpp>
 
 #include <cstring>

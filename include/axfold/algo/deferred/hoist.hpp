@@ -4,6 +4,7 @@
 
 #include <axfold/algo/common/map.hpp>
 #include <axfold/algo/deferred/job.hpp>
+#include <axfold/expr/expression.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <axfold/algo/deferred/job.hpp>
-#include <axfold/plan/reduction_plan.hpp>
+#include <axfold/plan/planner.hpp>
 #include <axfold/tensor/overlap.hpp>
 
 #include <vector>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/common/binding.hpp>
+#include <axfold/kernel/column_block.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

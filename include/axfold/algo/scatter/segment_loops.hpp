@@ -2,8 +2,11 @@
 #pragma once
 
 #include <axfold/algo/scatter/segment_window.hpp>
-#include <axfold/kernel/results.hpp>
+#include <axfold/kernel/column_block.hpp>
+#include <axfold/kernel/row_block.hpp>
 #include <axfold/kernel/segment_blocks.hpp>
+#include <axfold/kernel/slot_store.hpp>
+#include <axfold/kernel/source.hpp>
 #include <axfold/ops/tally.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -5,7 +5,7 @@
 #include <axfold/algo/scatter/feed_windows.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
-#include <axfold/kernel/results.hpp>
+#include <axfold/kernel/slot_store.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,7 +1,8 @@
 // Finishes the states of slots or segments into their outputs.
 #pragma once
 
-#include <axfold/kernel/store.hpp>
+#include <axfold/kernel/writers.hpp>
+#include <axfold/tensor/strided.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -35,8 +36,8 @@ struct result_writer {
     const doubles<N> whole = Keeps ? round(count + 0.25) : count;
     auto results = finish_all(reducer, state, whole);
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (write_one < Keeps && I == 0 > (std::get<I>(writers), std::get<I>(results), count,
-                                      {to[I].data + first * to[I].stride, to[I].stride}, lanes),
+      (write_one<(Keeps && I == 0)>(std::get<I>(writers), std::get<I>(results), count,
+                                    {to[I].data + first * to[I].stride, to[I].stride}, lanes),
        ...);
     }(std::index_sequence_for<Writers...>{});
   }
