@@ -238,6 +238,7 @@ int main(int argc, char** argv) {
   rows<distance>(4096, 128);
   rows<sum>(300'000, 3);
   rows<norm2>(70'000, 13);
+  rows<mean>(30'000, 37);
   rows<argmax>(100'000, 10);
   columns<sum>(1024, 1024);
   columns<max>(1024, 1024);
@@ -245,6 +246,7 @@ int main(int argc, char** argv) {
   columns<argmax>(1024, 1024);
   columns<sum>(300'000, 3);
   compare<sum, float, 1>("middle axis", 100, 150, 70);
+  compare<sum, float, 1>("middle axis", 7000, 31, 5);
   compare<mean, float, 0, 2>("outer axes", 32, 64, 784);
   rows<sum, ax::float16>(1024, 4096);
   rows<max, ax::bfloat16>(1024, 4096);

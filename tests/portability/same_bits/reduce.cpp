@@ -11,11 +11,12 @@ struct shape {
   std::vector<int> axes;
 };
 
-// Long, middling and short rows; wide and narrow columns; a middle axis; both sides of a kept one; a stepped row.
-const std::vector<shape> shapes{{1, 1, 150'001, 1, {2}}, {1, 9, 777, 1, {2}},  {1, 301, 3, 1, {2}},
-                                {1, 99, 10, 1, {2}},     {1, 50, 47, 1, {2}},  {1, 131, 1100, 1, {1}},
-                                {1, 5001, 3, 1, {1}},    {1, 300, 21, 1, {1}}, {7, 33, 45, 1, {1}},
-                                {9, 5, 203, 1, {0, 2}},  {1, 3, 2500, 2, {2}}};
+// Long, middling and short rows; wide and narrow columns; a large and a small middle axis; both sides of a kept one; a
+// stepped row.
+const std::vector<shape> shapes{
+    {1, 1, 150'001, 1, {2}}, {1, 9, 777, 1, {2}},    {1, 301, 3, 1, {2}},  {1, 99, 10, 1, {2}}, {1, 50, 47, 1, {2}},
+    {1, 131, 1100, 1, {1}},  {1, 5001, 3, 1, {1}},   {1, 300, 21, 1, {1}}, {7, 33, 45, 1, {1}}, {40, 11, 5, 1, {1}},
+    {1, 150, 7, 1, {2}},     {9, 5, 203, 1, {0, 2}}, {1, 3, 2500, 2, {2}}};
 
 template <class T, class Call>
 void record(const std::string& name, Call call) {
