@@ -7,7 +7,7 @@ install(DIRECTORY include/axfold TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS axfold axfold_eigen axfold_mpi EXPORT axfold)
 install(EXPORT axfold NAMESPACE axfold:: FILE axfold-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(axfold-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(axfold-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/axfold-config.cmake ${PROJECT_BINARY_DIR}/axfold-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -13,7 +13,7 @@ if(AXFOLD_URL)
     message(FATAL_ERROR "As a subproject, axfold must build nothing and set no flags")
   endif()
 else()
-  find_package(axfold REQUIRED)
+  find_package(axfold 0.0.1 REQUIRED) # A later minor version must do.
   target_compile_definitions(consumer PRIVATE PACKAGE_VERSION="${axfold_VERSION}")
 endif()
 target_link_libraries(consumer PRIVATE axfold::axfold)
