@@ -1,6 +1,6 @@
 # `source` must compile as it stands, and must fail with each case in turn:
 #
-#   #ifdef AXIS_TOO_LARGE  // error: text that the compiler must print in its first 15 lines
+#   #ifdef AXIS_TOO_LARGE  // error: text that the compiler must print in its first error, within 15 lines
 #     the misuse
 #   #else
 #     its accepted twin
@@ -28,7 +28,8 @@ foreach(case IN LISTS cases)
   string(REPLACE "#ifdef ${macro} " "#if 1 " alone "${code}")
   string(REGEX REPLACE "#ifdef [A-Z0-9_]+ +// error:[^#]*(#else[^#]*)?#endif" "" alone "${alone}")
   file(WRITE ${name}_case.cpp "${alone}")
-  execute_process(COMMAND ${compile} -fsyntax-only ${name}_case.cpp RESULT_VARIABLE failed ERROR_VARIABLE output)
+  execute_process(COMMAND ${compile} -fsyntax-only -Wfatal-errors ${name}_case.cpp RESULT_VARIABLE failed
+                  ERROR_VARIABLE output)
   string(REGEX MATCH "^${first_lines}" output "${output}")
   string(FIND "${output}" "${expected}" position)
   if(NOT failed)
