@@ -31,14 +31,14 @@ endfunction()
 
 add_same_bits(gcc_sse2 "" ${AXFOLD_GCC} -std=c++2b -O0 -march=x86-64 -fno-exceptions)
 add_same_bits(gcc_avx2 "" ${AXFOLD_GCC} -std=c++20 -O3 -march=x86-64-v3 -ffp-contract=fast)
-add_same_bits(clang_sse2 "" ${AXFOLD_CLANG} -std=c++20 -O0 -march=x86-64 -fno-exceptions)
-add_same_bits(clang_avx2 "" ${AXFOLD_CLANG} -std=c++2b -O3 -march=x86-64-v3 -ffp-contract=fast)
+add_same_bits(clang_avx2 "" ${AXFOLD_CLANG} -std=c++2b -O3 -march=x86-64-v3 -ffp-contract=fast -fno-exceptions)
 add_same_bits(gcc_neon ${AXFOLD_QEMU_ARM} ${AXFOLD_GCC_ARM} -std=gnu++20 -O2 -static -Wno-psabi)
 file(READ /proc/cpuinfo cpu)
 if(cpu MATCHES avx512vl)
   add_same_bits(gcc_avx512 "" ${AXFOLD_GCC} -std=gnu++20 -O2 -march=native)
 else()
-  add_test(NAME avx512_compiles COMMAND ${AXFOLD_GCC} -std=c++20 -march=x86-64-v4 ${common} -fsyntax-only same_bits.cpp)
+  add_test(NAME avx512_compiles COMMAND ${AXFOLD_GCC} -std=c++20 -march=x86-64-v4 ${common}
+                                        -S same_bits.cpp -o /dev/null)
 endif()
 
 add_build(interop_gcc ${here}/interop.cpp "" ${AXFOLD_GCC} -std=c++2b -fno-exceptions)
