@@ -7,14 +7,17 @@ set(axfold_warnings -Wall -Wextra -Wconversion)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # These come from the optimiser, so their false alarms come and go with the CPU. The sanitisers cover the real ones.
   set(guesses array-bounds maybe-uninitialized restrict stringop-overflow stringop-overread)
-  list(TRANSFORM guesses PREPEND -Wno-error= OUTPUT_VARIABLE never_errors)
+  list(TRANSFORM guesses PREPEND -Wno-error= OUTPUT_VARIABLE leniency)
+else()
+  # As under g++, -Wconversion leaves signs alone. The portability tests hold the headers to Clang's stricter form.
+  set(leniency -Wno-sign-conversion)
 endif()
 
 # Linking to axfold_dev gives a program axfold, its neighbours and the warnings.
 add_library(axfold_dev INTERFACE)
 axfold_require(Eigen3)
 target_link_libraries(axfold_dev INTERFACE axfold::eigen)
-target_compile_options(axfold_dev INTERFACE ${axfold_warnings} ${never_errors})
+target_compile_options(axfold_dev INTERFACE ${axfold_warnings} ${leniency})
 
 if(BUILD_TESTING OR AXFOLD_BUILD_BENCHMARKS)
   axfold_require(dlpack)
@@ -59,6 +62,17 @@ function(axfold_add_subdirectories)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# axfold_skip_optimiser(<target>): about halves its compile time. All such targets share a precompiled header.
+function(axfold_skip_optimiser target)
+  target_compile_options(${target} PRIVATE -O0 -UNDEBUG)
+  target_precompile_headers(${target} REUSE_FROM axfold_precompiled)
+endfunction()
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(axfold_precompiled OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(axfold_precompiled PRIVATE axfold_dev)
+target_compile_options(axfold_precompiled PRIVATE -O0 -UNDEBUG)
+target_precompile_headers(axfold_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.hpp)
 
 # The kernels of run-time plans take most of a minute to compile, so all programs share one copy.
 add_library(axfold_plans STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/plan_kernels.cpp)

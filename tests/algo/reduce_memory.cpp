@@ -75,10 +75,4 @@ TEST_CASE("into allocates nothing and writes only its elements, in any layout") 
   }
 }
 
-TEST_CASE("counts are 64-bit", "[huge]") {
-  const float one = 1;
-  const ax::view<const float, 2> x(&one, {3, index_t{1} << 31}, {0, 0});
-  CHECK(ax::sum(x) == 0x3p31F);
-}
-
 }  // namespace

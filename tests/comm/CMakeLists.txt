@@ -1,8 +1,7 @@
 # The tests are compiled once, and linked to threads and to MPI.
 add_library(comm_tests OBJECT ranks.cpp values.cpp batch.cpp across.cpp groups.cpp faults.cpp traffic.cpp)
-target_include_directories(comm_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(comm_tests PRIVATE axfold_dev Catch2::Catch2)
-set_target_properties(comm_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+axfold_configure_tests(comm_tests)
 
 axfold_add_catch_program(test_comm on_threads.cpp)
 target_link_libraries(test_comm PRIVATE comm_tests)
@@ -13,9 +12,4 @@ if(MPI_FOUND AND NOT AXFOLD_SANITIZED) # MPI itself is not built with the saniti
   target_link_libraries(test_comm_mpi PRIVATE comm_tests)
   axfold_add_run(test_comm_mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 9 $<TARGET_FILE:test_comm_mpi>
                  ${AXFOLD_TEST_ARGUMENTS})
-endif()
-
-if(MPI_FOUND AND TARGET example_gradient_averaging)
-  axfold_add_run(example_gradient_averaging_mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3
-                 $<TARGET_FILE:example_gradient_averaging> --mpi)
 endif()

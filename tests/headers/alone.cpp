@@ -1,3 +1,3 @@
 #include HEADER
 
-static_assert(sizeof(axfold::op::sum) > 0 && AXFOLD_VERSION > 0);
+static_assert(axfold::reduction_op<axfold::op::sum> && AXFOLD_VERSION > 0);

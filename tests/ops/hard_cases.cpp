@@ -166,6 +166,12 @@ TEST_CASE("+0 ranks above -0, but the index is that of the first zero") {
   check_slice<op::max>(repeat({-0.0F, -1.0F}, 1500), exactly(-0.0L));
 }
 
+TEST_CASE("counts are 64-bit", "[huge]") {
+  const float one = 1;
+  const ax::view<const float, 4> x(&one, {1, 1, 3, index_t{1} << 31}, {0, 0, 0, 0});
+  CHECK(ax::sum(x) == 0x3p31F);
+}
+
 TEST_CASE("an index counts past 2^31", "[huge]") {
   constexpr index_t n = (index_t{1} << 31) + 8;
   const support::guarded_buffer zeros(n);

@@ -17,12 +17,12 @@ namespace support {
 using axfold::index_t;
 using index4 = std::array<index_t, 4>;
 
-// The ASan build is not optimised, since that takes many times as long to compile. It runs a part of the trials.
-constexpr int trials(int optimised) {
-#ifdef __OPTIMIZE__
-  return optimised;
+// The sanitised builds are not optimised, since that takes many times as long to compile. They run a part of the trials.
+constexpr int trials(int all) {
+#ifdef AXFOLD_SANITIZED
+  return all / 4;
 #else
-  return optimised / 4;
+  return all;
 #endif
 }
 
