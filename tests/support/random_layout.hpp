@@ -17,7 +17,7 @@ namespace support {
 using axfold::index_t;
 using index4 = std::array<index_t, 4>;
 
-// The sanitised builds are not optimised, since that takes many times as long to compile. They run a part of the trials.
+// The sanitised builds are not optimised, which would take far longer to compile. They run a part of the trials.
 constexpr int trials(int all) {
 #ifdef AXFOLD_SANITIZED
   return all / 4;
