@@ -3,6 +3,7 @@
 
 #include <axfold/algo/scatter/segment_window.hpp>
 #include <axfold/kernel/column_block.hpp>
+#include <axfold/kernel/packing.hpp>
 #include <axfold/kernel/row_block.hpp>
 #include <axfold/kernel/segment_blocks.hpp>
 #include <axfold/kernel/slot_store.hpp>
