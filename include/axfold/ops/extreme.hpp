@@ -95,9 +95,34 @@ struct rough_extreme {
   }
 
   auto combine(const auto& a, const auto& b) const {
-    return both{in_register(Least ? raw_min(a.first, b.first) : raw_max(a.first, b.first)),
-                in_register(a.second + b.second)};
+    return both{pick(a.first, b.first), in_register(a.second + b.second)};
+  }
+
+  static auto pick(const auto& a, const auto& b) { return in_register(Least ? raw_min(a, b) : raw_max(a, b)); }
+};
+
+// A least and a greatest need only one such sum, and two would not fit the registers.
+template <class A, class B>
+struct rough_extremes {
+  auto lift(const auto& x, const auto& valid) const { return both{A{}.lift(x, valid), B{}.lift(x, valid).first}; }
+
+  template <class Lanes>
+  auto combine(const both<both<Lanes, Lanes>, Lanes>& a, const auto& b) const {
+    return both{A{}.combine(a.first, b.first), B::pick(a.second, b.second)};
+  }
+
+  auto seal(const auto& lanes) const { return both{lanes.first, both{lanes.second, lanes.first.second}}; }
+
+  template <class Sealed>
+  auto combine(const both<Sealed, Sealed>& a, const auto& b) const {
+    return both_folds<A, B>{}.combine(a, b);
   }
 };
+
+template <class T, bool A, bool B>
+rough_extremes<rough_extreme<T, A>, rough_extreme<T, B>> in_one_loop(rough_extreme<T, A> /*a*/,
+                                                                     rough_extreme<T, B> /*b*/) {
+  return {};
+}
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

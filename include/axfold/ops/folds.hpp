@@ -52,6 +52,12 @@ struct both_folds {
 template <class A, class B>
 both_folds(A, B) -> both_folds<A, B>;
 
+// An op's header may overload this for two folds that have work in common.
+template <class A, class B>
+both_folds<A, B> in_one_loop(const A& a, const B& b) {
+  return {a, b};
+}
+
 // The fold that every block gets, and that finds it in memory. Only this one is worth more than one loop.
 template <class Fold>
 struct opening : Fold {

@@ -34,7 +34,7 @@ struct paired {
   }
 
   auto scan() const { return both_folds{first.scan(), second.scan()}; }
-  auto glance() const { return both_folds{first_fold(first), first_fold(second)}; }
+  auto glance() const { return in_one_loop(first_fold(first), first_fold(second)); }
 
   void absorb(auto& state, const auto& scanned, const auto& block) const {
     first.absorb(state.first, scanned.first, block);

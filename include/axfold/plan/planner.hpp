@@ -39,7 +39,8 @@ inline void choose_walk(reduction_plan& plan, indexing indices) {
   plan.kind = walk::columns;
   plan.inner = no_loop;
   plan.copies = 1;
-  plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block : tuning::far_block;
+  plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block
+                                                                              : tuning::far_rows(pitch, plan.inputs);
   if (plan.lanes == 1 || plan.count == 0) return;
   if (indices == indexing::alone && along_memory && plan.reduced.count == 1 && run.extent <= tuning::searched_row &&
       plan.kept[0].extent >= plan.lanes) {

@@ -16,12 +16,17 @@ inline constexpr index_t short_row = 18;
 // The search for an index is much the faster down columns, and has no rounding that a long block could spoil.
 inline constexpr index_t searched_row = 96;
 
-// Rows in a block of columns. Far-apart rows are separate streams, which the prefetchers and an 8-way cache follow
-// only 8 at a time; rows that are close together are one stream, so more of them can share a merge into the state.
-// Narrow elements always take that many, since their states are several times their size.
-inline constexpr index_t far_block = 8;
+// Rows in a block of columns, which share a merge into the state. Those that are close together are one stream, and can
+// be many. So can narrow elements, whose states are several times their size.
 inline constexpr index_t near_block = 32;
 inline constexpr index_t near_bytes = 512;
+// Far-apart rows are separate streams, of which the prefetchers follow 16. An 8-way cache holds only 8 if they lie
+// about a multiple of 4 KiB apart, and 16 then run at half the speed.
+inline constexpr index_t far_block = 8;
+constexpr index_t far_rows(index_t pitch, std::size_t inputs) {
+  const index_t drift = pitch % 4096;
+  return inputs == 1 && drift >= 64 && drift <= 4096 - 64 ? 2 * far_block : far_block;
+}
 
 // Narrow columns are read several rows at a time, as if they were up to this many lanes wide: two blocks then fit L1
 // with room to spare. Each lane is merged on its own at the end, so it should have taken this many rows.
