@@ -51,8 +51,9 @@ struct row_block {
     } else {
       constexpr bool is_heavy = requires { Fold::is_heavy; };
       constexpr index_t step = is_heavy ? 2 * N : 4 * N;
+      const index_t odd_end = length - ((length - i) & -step);
 #pragma GCC unroll 1
-      for (const index_t odd_end = length - ((length - i) & -step); i != odd_end;) add_pack();
+      while (i != odd_end) add_pack();
       for (; i != length; i += step) {
         const auto at = lanes.lane(i);
         if constexpr (is_heavy) {

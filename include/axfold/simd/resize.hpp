@@ -49,7 +49,13 @@ AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x);
 template <class U, class T, int N, int... I>
 AXFOLD_INLINE pack<U, N> widen_register(const pack<T, N>& x, std::integer_sequence<int, I...> /*lanes*/) {
   const auto source = to_vector(x);
-  if constexpr (pack<U, N>::split) {
+  if constexpr (sizeof(source) == 64 && integer<T> && std::floating_point<U>) {  // g++ 12 crashes on the whole at -O0
+    const auto low = __builtin_shufflevector(source, source, I...);
+    const auto high = __builtin_shufflevector(source, source, (I + N / 2)...);
+    return {from_storage{},
+            {from_vector<U, N / 2>(__builtin_convertvector(low, vector_t<U, N / 2>)),
+             from_vector<U, N / 2>(__builtin_convertvector(high, vector_t<U, N / 2>))}};
+  } else if constexpr (pack<U, N>::split) {
     const auto wide = __builtin_convertvector(source, vector_t<U, N>);
     return {from_storage{},
             {from_vector<U, N / 2>(__builtin_shufflevector(wide, wide, I...)),
