@@ -20,5 +20,7 @@ int main(int argc, char**) {
   if (ax::sum(x, ax::nan::omit) != 99 || ax::max(x, ax::nan::omit) != 1) return 2;
   if (!is_nan(ax::max(ax::slice<0>(x, 70, 71), ax::nan::omit))) return 3;
   if (!is_nan(ax::max(x, ax::nan::propagate)) || ax::argmin(x, ax::nan::propagate) != 70) return 4;
+  const ax::view<const float, 2> table(x.data(), {25, 4});
+  if (ax::argmin<1>(table)(17) != 2 || ax::argmin<0>(table)(2) != 17 || ax::argmin<1>(table)(16) != 0) return 5;
 #endif
 }

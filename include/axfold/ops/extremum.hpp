@@ -110,13 +110,14 @@ struct indexed_extremum {
     }
     const auto key = plain::template key_of<WithValue>(scanned, block);
     const auto top = comparable(key);
-    const auto better = beats(top, old);
-    const auto worse = beats(old, top);
+    const auto ordered = !(isnan(old) | isnan(top));  // under -ffast-math, a NaN may pass any comparison
+    const auto better = beats(top, old) & ordered;
+    const auto worse = beats(old, top) & ordered;
     if (every_lane(worse)) return;
     if constexpr (requires { block.numbering; }) {
       // A tie, or anything after a NaN, loses to a winner that came before the block.
-      if (!any_lane(better) &&
-          every_lane(unite(worse, intersect(isnan(old) | (old == top), block.numbering.first > best.place)))) {
+      if (!any_lane(better) && every_lane(unite(worse, intersect(isnan(old) | (ordered & (old == top)),
+                                                                 block.numbering.first > best.place)))) {
         best.key = fold{}.combine(best.key, key);
         return;
       }
@@ -164,7 +165,9 @@ struct indexed_extremum {
     const auto equal = [&](const auto& x) { return comparable(fold::key(x)) == beside(block, top, x); };
     if constexpr (!std::integral<T>) {
       if (any_lane(isnan(top))) [[unlikely]]
-        return search([&](const auto& x) { return equal(x) | isnan(comparable(fold::key(x))); });
+        return search([&](const auto& x) {
+          return (equal(x) & !isnan(beside(block, top, x))) | isnan(comparable(fold::key(x)));
+        });
     }
     return search(equal);
   }
