@@ -53,6 +53,10 @@ template <class T, int LpLanes, int OtherLanes>
     return adjusted<T, neutralising<op::logsumexp>>(omits, routine_for<T, op::logsumexp, no_index_t, OtherLanes>(from));
   }
   const auto lp = in_lanes<LpLanes>(lp_reducer<T>(desc));
+  // That pass would double a norm's time. Wide registers compile fast enough to afford float another kernel.
+  if constexpr (LpLanes == usual && register_bytes > 16) {
+    if (omits) return make_routine(lp, lp, plain_source<T, true>{});
+  }
   return adjusted<T, neutralising<op::sum>>(omits, make_routine(lp, lp, from));
 }
 
