@@ -43,6 +43,7 @@ endif()
 
 add_build(interop_gcc ${here}/interop.cpp "" ${AXFOLD_GCC} -std=c++2b -fno-exceptions)
 add_build(interop_clang ${here}/interop.cpp "" ${AXFOLD_CLANG} -std=c++2b)
+add_build(asan_gcc ${here}/../consumers/project/main.cpp "" ${AXFOLD_GCC} -std=c++20 -O1 -fsanitize=address)
 add_test(NAME fast_math_gcc COMMAND ${here}/fast_math.sh ${AXFOLD_GCC} -std=c++20 -march=x86-64-v3 ${common})
 add_test(NAME fast_math_clang COMMAND ${here}/fast_math.sh ${AXFOLD_CLANG} -std=c++20 ${common})
 add_test(NAME mixed_march COMMAND ${here}/mixed_march.sh ${AXFOLD_GCC} -std=c++20 ${common})

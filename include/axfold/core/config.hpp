@@ -33,15 +33,20 @@
 // For the member functions of types that pass between such files, and so stay outside that namespace.
 #define AXFOLD_PER_ISA [[gnu::abi_tag(AXFOLD_QUOTE(AXFOLD_ISA))]]
 
-// Clang flattens only one level of calls, so it needs this. g++ flattens all, but stops at a forced function.
-#if defined(__OPTIMIZE__) && defined(__clang__)
+// AXFOLD_KERNEL is a loop that is compiled once, with all that it calls inside it. Clang flattens only one level of
+// calls, and so must force the rest inline. g++ flattens all, but stops at a forced function.
+#if defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
+// Its AddressSanitizer marks the scope of every temporary, and takes minutes over a function with so many.
+#define AXFOLD_INLINE [[gnu::noinline]] inline
+#define AXFOLD_FLATTEN
+#elif defined(__OPTIMIZE__) && defined(__clang__)
 #define AXFOLD_INLINE [[gnu::always_inline]] inline
+#define AXFOLD_FLATTEN [[gnu::flatten]]
 #else
 #define AXFOLD_INLINE inline
+#define AXFOLD_FLATTEN [[gnu::flatten]]
 #endif
-
-// A loop that is compiled once, with all that it calls inside it.
-#define AXFOLD_KERNEL [[gnu::flatten, gnu::noinline]]
+#define AXFOLD_KERNEL AXFOLD_FLATTEN [[gnu::noinline]]
 
 namespace axfold {
 

@@ -43,7 +43,7 @@ using narrowing = void (*)(std::byte* to, const std::byte* from, index_t count, 
 
 // Shared by all outputs of one kind. Saturating first to the widest of them and then to their own changes nothing.
 template <class Result, class Old>
-[[gnu::flatten, gnu::noinline]] Old scaled_widely(const scaling& by, const Result& result, const Old& old) {
+AXFOLD_KERNEL Old scaled_widely(const scaling& by, const Result& result, const Old& old) {
   return scale_into<value_t<Old>>(by, result, old);
 }
 

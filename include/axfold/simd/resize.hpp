@@ -42,7 +42,7 @@ AXFOLD_INLINE pack<T, 2 * N> side_by_side(const pack<T, N>& low, const pack<T, N
 }
 
 template <lane_number U, lane_number T, int N>
-AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x);
+pack<U, N> resize(const pack<T, N>& x);
 
 // One register to lanes of twice the size. g++ emits the single instruction only where it fills two whole registers,
 // so a short source is padded first.

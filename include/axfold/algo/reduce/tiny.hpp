@@ -31,8 +31,8 @@ struct tiny_loop {
 // Does the work, with the bits that a plan would give, if it is one short column block for each of a few slices.
 // Anything else, errors included, is left to the plan.
 template <class Binding, axis_bits Reduced, class T, int Rank, class Out, int OutRank, class... Options>
-[[gnu::flatten]] inline bool reduce_tiny(const view<T, Rank>& x, const view<Out, OutRank>& out,
-                                         const Options&... options) {
+AXFOLD_FLATTEN inline bool reduce_tiny(const view<T, Rank>& x, const view<Out, OutRank>& out,
+                                       const Options&... options) {
   if (x.size() == 0 || x.size() > tuning::tiny_elements) return false;
   if (OutRank != Rank && OutRank != Rank - std::popcount(Reduced)) return false;
   tiny_loop kept;
