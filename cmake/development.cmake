@@ -18,6 +18,8 @@ add_library(axfold_dev INTERFACE)
 axfold_require(Eigen3)
 target_link_libraries(axfold_dev INTERFACE axfold::eigen)
 target_compile_options(axfold_dev INTERFACE ${axfold_warnings} ${leniency})
+# Eigen 5's own AVX-512 matrix product takes Clang minutes and 8 GB under the sanitisers.
+target_compile_definitions(axfold_dev INTERFACE EIGEN_USE_AVX512_GEMM_KERNELS=0)
 
 if(BUILD_TESTING OR AXFOLD_BUILD_BENCHMARKS)
   axfold_require(dlpack)
