@@ -128,7 +128,7 @@ struct mapping {
   // The last pack may overlap the one before, so it is read before that is written.
   AXFOLD_INLINE static void write_lanes(std::byte* to, const Formula& values, const auto& view, index_t lanes,
                                         const next_tile& next, bool streams_row) {
-    std::array<std::byte, width * sizeof(value_t<Formula>)> last;
+    std::array<std::byte, width * sizeof(value_t<Formula>)> last{};
     const bool ragged = lanes % width != 0;
     if (ragged) store(last.data(), values.template at<0, width>(view.lane(lanes - width)));
     [[maybe_unused]] const bool streaming = may_stream && streams_row && !ragged && can_stream_to(to);
