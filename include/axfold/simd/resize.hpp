@@ -26,35 +26,44 @@ AXFOLD_INLINE pack<T, N> from_vector(const vector_t<T, N>& x) {
   return {from_storage{}, reinterpret_cast<decltype(pack<T, N>::v.data)>(x)};
 }
 
-// Two registers as one of twice the size. g++ folds a load into the intrinsic, but not into its own shuffle.
-template <integer T, int N>
-AXFOLD_INLINE pack<T, 2 * N> side_by_side(const pack<T, N>& low, const pack<T, N>& high) {
-#if XSIMD_WITH_AVX2
-  if constexpr (sizeof(low) == 16) {
-    return {from_storage{}, _mm256_inserti128_si256(_mm256_castsi128_si256(low.v), high.v, 1)};
-  } else
-#endif
-  {
-    return [&]<int... I>(std::integer_sequence<int, I...>) {
-      return from_vector<T, 2 * N>(__builtin_shufflevector(to_vector(low), to_vector(high), I...));
-    }(std::make_integer_sequence<int, 2 * N>{});
-  }
-}
-
 template <lane_number U, lane_number T, int N>
 pack<U, N> resize(const pack<T, N>& x);
+
+#if XSIMD_WITH_AVX512BW
+// Half a register to a whole one. g++ 12 would convert it in pieces, or lane by lane, and crashes on some at -O0.
+template <class U, class T>
+AXFOLD_INLINE auto widen_half(__m256i x) {
+  constexpr bool is_signed = std::is_signed_v<T>;
+  const auto lanes = [](auto raw) {
+    return from_vector<U, 64 / sizeof(U)>(reinterpret_cast<vector_t<U, 64 / sizeof(U)>>(raw));
+  };
+  if constexpr (std::floating_point<T>)
+    return lanes(_mm512_cvtps_pd(_mm256_castsi256_ps(x)));
+  else if constexpr (std::floating_point<U>)
+    return lanes(is_signed ? _mm512_cvtepi32_pd(x) : _mm512_cvtepu32_pd(x));
+  else if constexpr (sizeof(T) == 1)
+    return lanes(is_signed ? _mm512_cvtepi8_epi16(x) : _mm512_cvtepu8_epi16(x));
+  else if constexpr (sizeof(T) == 2)
+    return lanes(is_signed ? _mm512_cvtepi16_epi32(x) : _mm512_cvtepu16_epi32(x));
+  else
+    return lanes(is_signed ? _mm512_cvtepi32_epi64(x) : _mm512_cvtepu32_epi64(x));
+}
+#endif
 
 // One register to lanes of twice the size. g++ emits the single instruction only where it fills two whole registers,
 // so a short source is padded first.
 template <class U, class T, int N, int... I>
 AXFOLD_INLINE pack<U, N> widen_register(const pack<T, N>& x, std::integer_sequence<int, I...> /*lanes*/) {
   const auto source = to_vector(x);
-  if constexpr (sizeof(source) == 64 && integer<T> && std::floating_point<U>) {  // g++ 12 crashes on the whole at -O0
-    const auto low = __builtin_shufflevector(source, source, I...);
-    const auto high = __builtin_shufflevector(source, source, (I + N / 2)...);
-    return {from_storage{},
-            {from_vector<U, N / 2>(__builtin_convertvector(low, vector_t<U, N / 2>)),
-             from_vector<U, N / 2>(__builtin_convertvector(high, vector_t<U, N / 2>))}};
+  constexpr bool by_halves = register_bytes == 64 && (integer<T> || std::floating_point<U>);
+  if constexpr (by_halves && sizeof(source) == 64) {
+#if XSIMD_WITH_AVX512BW
+    const auto low = reinterpret_cast<__m256i>(__builtin_shufflevector(source, source, I...));
+    const auto high = reinterpret_cast<__m256i>(__builtin_shufflevector(source, source, (I + N / 2)...));
+    return {from_storage{}, {widen_half<U, T>(low), widen_half<U, T>(high)}};
+  } else if constexpr (by_halves && sizeof(source) == 32) {
+    return widen_half<U, T>(reinterpret_cast<__m256i>(source));
+#endif
   } else if constexpr (pack<U, N>::split) {
     const auto wide = __builtin_convertvector(source, vector_t<U, N>);
     return {from_storage{},
@@ -147,12 +156,35 @@ AXFOLD_INLINE mask<sizeof(T), N> as_mask(const pack<T, N>& bits) {
     return {from_storage{}, reinterpret_cast<decltype(mask<sizeof(T), N>::v.data)>(bits.v.data)};
 }
 
+// Bit i tells whether lane i is true.
+template <std::size_t Bytes, int N>
+AXFOLD_INLINE std::uint64_t lane_bits(const mask<Bytes, N>& m) {
+  if constexpr (mask<Bytes, N>::split)
+    return lane_bits(m.v.lo) | lane_bits(m.v.hi) << unsigned{N / 2};
+  else if constexpr (N == 1)
+    return m.v ? 1 : 0;
+  else
+    return m.v.mask() & (~std::uint64_t{0} >> unsigned{64 - N});
+}
+
+// The reverse, for the masks of AVX-512, which are such bits.
+template <std::size_t Bytes, int N>
+AXFOLD_INLINE mask<Bytes, N> from_lane_bits(std::uint64_t bits) {
+  if constexpr (mask<Bytes, N>::split)
+    return {from_storage{},
+            {from_lane_bits<Bytes, N / 2>(bits), from_lane_bits<Bytes, N / 2>(bits >> unsigned{N / 2})}};
+  else
+    return {from_storage{}, static_cast<decltype(mask<Bytes, N>::v.data)>(bits)};
+}
+
 template <std::size_t To, std::size_t From, int N>
 AXFOLD_INLINE mask<To, N> resize(const mask<From, N>& m) {
   if constexpr (To == From)
     return m;
   else if constexpr (N == 1)
     return {from_storage{}, m.v};
+  else if constexpr (register_bytes == 64 && To * N >= 64)
+    return from_lane_bits<To, N>(lane_bits(m));
   else
     return as_mask(resize<signed_of_size<To>>(signed_bits(m)));
 }

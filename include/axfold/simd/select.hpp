@@ -90,15 +90,4 @@ AXFOLD_INLINE bool every_lane(const mask<Bytes, N>& m) {
     return xsimd::all(m.v);
 }
 
-// Bit i tells whether lane i is true.
-template <std::size_t Bytes, int N>
-AXFOLD_INLINE std::uint64_t lane_bits(const mask<Bytes, N>& m) {
-  if constexpr (mask<Bytes, N>::split)
-    return lane_bits(m.v.lo) | lane_bits(m.v.hi) << unsigned{N / 2};
-  else if constexpr (N == 1)
-    return m.v ? 1 : 0;
-  else
-    return m.v.mask() & (~std::uint64_t{0} >> unsigned{64 - N});
-}
-
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -7,7 +7,7 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Transposes within each 16 bytes of a register, where shuffles are cheap on every instruction set.
+// It works on the compiler's own vectors, since the layers of a pack would double its time to compile.
 template <index_t Size>
 class transposer {
   static constexpr int width = register_bytes / Size;
@@ -15,15 +15,28 @@ class transposer {
   using bits = unsigned_of_size<Size>;
   using vector = vector_t<bits, width>;
 
-  // 16 bytes from each of as many places, `step` apart, as fill N lanes.
-  template <int N = width>
-  AXFOLD_INLINE static vector_t<bits, N> load_groups(const std::byte* from, index_t step) {
-    if constexpr (N == group) {
-      return to_vector(load<bits, N>(from));
-    } else {
-      return to_vector(side_by_side(from_vector<bits, N / 2>(load_groups<N / 2>(from, step)),
-                                    from_vector<bits, N / 2>(load_groups<N / 2>(from + N / 2 / group * step, step))));
-    }
+  template <class Vector = vector>
+  AXFOLD_INLINE static Vector get(const std::byte* from) {
+    Vector lanes;
+    std::memcpy(&lanes, from, sizeof(lanes));
+    return lanes;
+  }
+
+  AXFOLD_INLINE static void put(std::byte* to, vector lanes) { std::memcpy(to, &lanes, sizeof(lanes)); }
+
+  // 16 bytes from each of as many places, `step` apart, as fill a register. Within those, shuffles are cheap anywhere.
+  AXFOLD_INLINE static vector get_groups(const std::byte* from, [[maybe_unused]] index_t step) {
+    using part = vector_t<long long, 2>;
+#if XSIMD_WITH_AVX512BW
+    __m512i all = _mm512_inserti32x4(_mm512_castsi128_si512(get<part>(from)), get<part>(from + step), 1);
+    all = _mm512_inserti32x4(all, get<part>(from + 2 * step), 2);
+    return reinterpret_cast<vector>(_mm512_inserti32x4(all, get<part>(from + 3 * step), 3));
+#elif XSIMD_WITH_AVX2
+    return reinterpret_cast<vector>(
+        _mm256_inserti128_si256(_mm256_castsi128_si256(get<part>(from)), get<part>(from + step), 1));
+#else
+    return reinterpret_cast<vector>(get<part>(from));
+#endif
   }
 
   template <int Half, int... I>
@@ -33,63 +46,118 @@ class transposer {
 
   // Each perfect shuffle doubles an element's place, modulo their number less one. So log2(Rows) of them turn a
   // matrix with that many rows into its transpose.
-  template <int Rows, std::size_t Count, std::size_t... I>
-  AXFOLD_INLINE static auto transposed(const std::array<vector, Count>& v, std::index_sequence<I...> each) {
-    if constexpr (Rows == 1) {
-      return v;
-    } else {
-      constexpr auto lanes = std::make_integer_sequence<int, width>{};
-      return transposed<Rows / 2>(std::array<vector, Count>{zip<I % 2>(v[I / 2], v[I / 2 + Count / 2], lanes)...},
-                                  each);
+  template <int Rows, int Count>
+  AXFOLD_INLINE static void transpose(vector (&v)[Count]) {
+    constexpr auto lanes = std::make_integer_sequence<int, width>{};
+    constexpr int rounds = std::countr_zero(unsigned{Rows});
+#pragma GCC unroll 5
+    for (int round = 0; round < rounds; ++round) {
+      vector old[Count];
+#pragma GCC unroll 16
+      for (int i = 0; i < Count; ++i) old[i] = v[i];
+#pragma GCC unroll 8
+      for (int i = 0; i < Count; i += 2) {
+        v[i] = zip<0>(old[i / 2], old[(i + Count) / 2], lanes);
+        v[i + 1] = zip<1>(old[i / 2], old[(i + Count) / 2], lanes);
+      }
     }
   }
 
   // Reads 16 bytes of each of `width` runs. The elements from `First` to before `last` become rows.
-  template <int First, std::size_t... I>
+  template <int First>
   AXFOLD_INLINE static void square(std::byte* to, index_t to_stride, const std::byte* from, index_t stride,
-                                   index_t last, std::index_sequence<I...> each) {
+                                   index_t last) {
     forget_origin(to);
     forget_origin(from);
-    std::array<vector, sizeof...(I)> runs{load_groups(from + index_t{I} * stride, group * stride)...};
-    auto rows = transposed<group>(runs, each);
-    ((int{I} >= First && index_t{I} < last ? store(to + (int{I} - First) * to_stride, from_vector<bits, width>(rows[I]))
-                                           : void()),
-     ...);
+    vector v[group];
+#pragma GCC unroll 16
+    for (int i = 0; i < group; ++i) v[i] = get_groups(from + i * stride, group * stride);
+    transpose<group>(v);
+#pragma GCC unroll 16
+    for (int i = First; i < group; ++i) {
+      if (i < last) put(to + (i - First) * to_stride, v[i]);
+    }
   }
 
-  // Runs of 2 to 7 that touch, such as points and pixels: 2 * width of them at a time.
-  template <std::size_t... I>
-  static index_t pixels(std::byte* to, const std::byte* from, index_t runs, std::index_sequence<I...> each) {
-    constexpr index_t length = sizeof...(I) / 2;
-    index_t r = 0;
-    for (; r + 2 * width <= runs; r += 2 * width) {
-      for (index_t line = 0; line < index_t{sizeof...(I)} * width * Size; line += 64)
-        prefetch(from, (runs + r) * length * Size + line);
-      std::array<vector, sizeof...(I)> v{load_groups(
-          from + (r + index_t{I} / length * width) * length * Size + index_t{I} % length * 16, length * 16)...};
-      auto rows = transposed<2 * group>(v, each);
-      (store(to + (index_t{I / 2} * runs + r + index_t{I % 2} * width) * Size, from_vector<bits, width>(rows[I])), ...);
+  // Runs that touch, such as points and pixels: 2 * width of them at a time.
+  template <int Length>
+  AXFOLD_INLINE static index_t zip_pixels(std::byte* to, const std::byte* from, index_t runs) {
+    if (runs < 2 * width) return 0;
+    for (index_t next = 0; next < runs; next += 2 * width) {
+      const index_t r = std::min(next, runs - 2 * width);
+      const std::byte* source = from + r * Length * Size;
+      forget_origin(source);
+      prefetch_lines(source, 2 * Length * register_bytes, runs * Length * Size);
+      vector v[2 * Length];
+#pragma GCC unroll 14
+      for (index_t i = 0; i < 2 * Length; ++i)
+        v[i] = get_groups(source + i / Length * width * Length * Size + i % Length * 16, Length * 16);
+      transpose<2 * group>(v);
+#pragma GCC unroll 14
+      for (index_t i = 0; i < 2 * Length; ++i) put(to + (i / 2 * runs + r + i % 2 * width) * Size, v[i]);
     }
-    return r;
+    return runs;
   }
+
+#if XSIMD_WITH_AVX512BW
+  // Each lane takes that of a and then b which its index names, modulo their number.
+  AXFOLD_INLINE static vector pick(__m512i a, __m512i b, vector index) {
+    const auto raw = reinterpret_cast<__m512i>(index);
+    return reinterpret_cast<vector>(Size == 2   ? _mm512_permutex2var_epi16(a, raw, b)
+                                    : Size == 4 ? _mm512_permutex2var_epi32(a, raw, b)
+                                                : _mm512_permutex2var_epi64(a, raw, b));
+  }
+
+  // The same for `width` runs in that many pairs of registers, which hold any length that needs as many.
+  template <int Pairs>
+  AXFOLD_INLINE static index_t pick_pixels(std::byte* to, const std::byte* from, index_t runs, index_t length) {
+    const vector starts = to_vector(lane_numbers<bits, width>()) * static_cast<bits>(length);
+    for (index_t next = 0; next < runs; next += width) {
+      const index_t r = std::min(next, runs - width);
+      const std::byte* source = from + r * length * Size;
+      forget_origin(source);
+      prefetch_lines(source, 2 * Pairs * register_bytes, runs * length * Size);
+      __m512i v[2 * Pairs];
+#pragma GCC unroll 6
+      for (index_t i = 0; i < 2 * Pairs; ++i) v[i] = get<__m512i>(source + (i + 1 < 2 * Pairs ? i : length - 1) * 64);
+      vector index = starts;
+      std::byte* target = to + r * Size;
+      for (index_t j = 0; j < length; ++j, index += 1, target += runs * Size) {
+        vector row = pick(v[0], v[1], index);
+#pragma GCC unroll 2
+        for (int i = 2; i < 2 * Pairs; i += 2)
+          row = index < static_cast<bits>(i * width) ? row : pick(v[i], v[i + 1], index);
+        put(target, row);
+      }
+    }
+    return runs;
+  }
+#endif
 
  public:
   // Does the leading runs, and returns their number.
   AXFOLD_INLINE static index_t leading(std::byte* to, const std::byte* from, index_t stride, index_t runs,
                                        index_t length) {
     const bool touching = stride == length * Size;
-    if (touching && length == 2) return pixels(to, from, runs, std::make_index_sequence<4>{});
-    if (touching && length == 3) return pixels(to, from, runs, std::make_index_sequence<6>{});
-    if (touching && length == 4) return pixels(to, from, runs, std::make_index_sequence<8>{});
-    if constexpr (Size <= 4 && register_bytes > 16) {
-      if (touching && length == 5) return pixels(to, from, runs, std::make_index_sequence<10>{});
-      if (touching && length == 6) return pixels(to, from, runs, std::make_index_sequence<12>{});
-      if (touching && length == 7) return pixels(to, from, runs, std::make_index_sequence<14>{});
+    if constexpr (register_bytes == 64 && Size > 1) {
+      if (touching && runs >= width) {
+        if (length == 2) return transposer::template pick_pixels<1>(to, from, runs, 2);
+        if (length == 3 || length == 4) return transposer::template pick_pixels<2>(to, from, runs, length);
+        if (length == 5 || length == 6) return transposer::template pick_pixels<3>(to, from, runs, length);
+      }
+    } else if (touching) {
+      if (length == 2) return zip_pixels<2>(to, from, runs);
+      if (length == 3) return zip_pixels<3>(to, from, runs);
+      if (length == 4) return zip_pixels<4>(to, from, runs);
+      if constexpr (Size <= 4 && register_bytes > 16) {
+        if (length == 5) return zip_pixels<5>(to, from, runs);
+        if (length == 6) return zip_pixels<6>(to, from, runs);
+        if (length == 7) return zip_pixels<7>(to, from, runs);
+      }
     }
     // A run below 16 bytes is read together with the start of those after it, which must then exist.
     const index_t safe = length >= group ? runs : touching && Size < 4 ? runs - (group - 1) / length : 0;
     if (safe < width) return 0;
-    constexpr auto each = std::make_index_sequence<group>{};
     constexpr int half = group / 2;
     const index_t row_bytes = runs * Size;
     // The last square of a run ends with it, and is halved if that is enough.
@@ -100,13 +168,13 @@ class transposer {
       const std::byte* const source = from + r * stride;
       std::byte* const target = to + r * Size;
       for (index_t j = 0; j != whole; j += group) {
-        square<0>(target + j * row_bytes, row_bytes, source + j * Size, stride, group, each);
+        square<0>(target + j * row_bytes, row_bytes, source + j * Size, stride, group);
       }
       const index_t last = std::max<index_t>(length - group, 0);
       if (odd > half || whole == 0)
-        square<0>(target + last * row_bytes, row_bytes, source + last * Size, stride, Size < 4 ? length : group, each);
+        square<0>(target + last * row_bytes, row_bytes, source + last * Size, stride, Size < 4 ? length : group);
       else if (odd > 0)
-        square<half>(target + (last + half) * row_bytes, row_bytes, source + last * Size, stride, group, each);
+        square<half>(target + (last + half) * row_bytes, row_bytes, source + last * Size, stride, group);
     }
     return safe;
   }
