@@ -129,7 +129,7 @@ struct accumulation {
             const index_t lane = std::min(next, rightmost);
             visit(layer, pack, left + lane,
                   column_block<Source, width>{from, view.lane(lane), view.row_strides, rows, numbering, rows,
-                                              reads_ahead ? next_block.next_lanes(next * rows).of_first() : nullptr});
+                                              reads_ahead, next_block.next_lanes(next * rows).of_first()});
           }
           if constexpr (Whole) break;
         }

@@ -17,25 +17,36 @@ struct column_block {
   index_t rows;
   positions numbering;
   doubles<N> count;
-  // If not null, the opening fold fetches as many bytes from here on as it reads of the first leaf.
+  // Whether the opening fold fetches as many bytes from `ahead` on as it reads of the first leaf.
+  bool reads_ahead = false;
   const std::byte* ahead = nullptr;
 
   template <class Fold>
   AXFOLD_INLINE auto fold(const Fold& f) const {
     const auto pair = [&](const auto& at) {
-      return f.combine(lift_at<N>(f, from, at), lift_at<N>(f, from, at.moved(row_strides)));
+      const auto upper = lift_at<N>(f, from, at);  // named, since g++ would load the later row first
+      return f.combine(upper, lift_at<N>(f, from, at.moved(row_strides)));
     };
-    auto sum = (rows & 1) != 0 ? lift_at<N>(f, from, first) : empty_fold<N>(f, from);
+    // Narrow registers are too slow to wait for memory.
+    constexpr bool waits = N > 1 && register_bytes > 16 && Source::leaves::size > 0 && requires { Fold::is_opening; };
+    auto sum = empty_fold<N>(f, from);
+    if constexpr (waits) {
+      // The fewer instructions a pack takes, the more packs the processor has on their way from memory.
+      if (rows == tuning::far_block && !reads_ahead) {
+#pragma GCC unroll 4
+        for (index_t row = 0; row < tuning::far_block; row += 2)
+          sum = f.combine(sum, pair(first.moved(row_strides, row)));
+        return seal(f, sum);
+      }
+    }
+    if ((rows & 1) != 0) sum = lift_at<N>(f, from, first);
     auto at = first.moved(row_strides, rows & 1);
     index_t pairs = rows >> 1;
-    // Narrow registers are too slow to wait for memory.
-    if constexpr (N > 1 && register_bytes > 16 && Source::leaves::size > 0 && requires { Fold::is_opening; }) {
+    if constexpr (waits) {
       constexpr index_t bytes = 4 * N * sizeof(typename Source::leaves::template at<0>);
-      if (ahead != nullptr) {
-        for (index_t done = 0; pairs >= 2; pairs -= 2, at = at.moved(row_strides, 4), done += bytes) {
-          prefetch_lines(ahead, bytes, done);
-          sum = f.combine(f.combine(sum, pair(at)), pair(at.moved(row_strides, 2)));
-        }
+      for (index_t done = 0; reads_ahead && pairs >= 2; pairs -= 2, at = at.moved(row_strides, 4), done += bytes) {
+        prefetch_lines(ahead, bytes, done);
+        sum = f.combine(f.combine(sum, pair(at)), pair(at.moved(row_strides, 2)));
       }
     }
     for (; pairs > 0; --pairs, at = at.moved(row_strides, 2)) sum = f.combine(sum, pair(at));

@@ -39,7 +39,8 @@ struct row_block {
     const auto [value, valid] = from.template at<N>(lanes.first);
     auto sum = f.lift(value, intersect(in_head, valid));
     const auto pair = [&](const auto& at) {
-      return f.combine(lift_at<N>(f, from, at), lift_at<N>(f, from, at.next_lanes(N)));
+      const auto low = lift_at<N>(f, from, at);  // named, since g++ would load the later pack first
+      return f.combine(low, lift_at<N>(f, from, at.next_lanes(N)));
     };
     index_t i = head();
     const auto add_pack = [&] { sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(std::exchange(i, i + N)))); };
@@ -60,7 +61,8 @@ struct row_block {
           at.prefetch_first(tuning::read_ahead_bytes, step);
           sum = f.combine(sum, pair(at));
         } else {
-          sum = f.combine(sum, f.combine(pair(at), pair(at.next_lanes(2 * N))));
+          const auto low = pair(at);
+          sum = f.combine(sum, f.combine(low, pair(at.next_lanes(2 * N))));
         }
       }
     }

@@ -39,8 +39,7 @@ inline void choose_walk(reduction_plan& plan, indexing indices) {
   plan.kind = walk::columns;
   plan.inner = no_loop;
   plan.copies = 1;
-  plan.block = pitch <= tuning::near_bytes || along_memory || plan.lanes > 16 ? tuning::near_block
-                                                                              : tuning::far_rows(pitch, plan.inputs);
+  plan.block = pitch <= tuning::near_bytes || along_memory ? tuning::near_block : tuning::far_rows(pitch, plan.lanes);
   if (plan.lanes == 1 || plan.count == 0) return;
   if (indices == indexing::alone && along_memory && plan.reduced.count == 1 && run.extent <= tuning::searched_row &&
       plan.kept[0].extent >= plan.lanes) {
@@ -101,7 +100,7 @@ inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, st
   }
   const index_t part =
       plan.kind == walk::rows ? tuning::row_part_elements : tuning::column_part_rows * plan.copies * plan.inner.extent;
-  plan.parts = plan.count < 2 * part ? 1 : std::min(plan.count / part, tuning::max_parts);
+  plan.parts = tuning::parts_of(plan.count, part);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -17,15 +17,15 @@ inline constexpr index_t short_row = 18;
 inline constexpr index_t searched_row = 96;
 
 // Rows in a block of columns, which share a merge into the state. Those that are close together are one stream, and can
-// be many. So can narrow elements, whose states are several times their size.
+// be many.
 inline constexpr index_t near_block = 32;
 inline constexpr index_t near_bytes = 512;
-// Far-apart rows are separate streams, of which the prefetchers follow 16. An 8-way cache holds only 8 if they lie
-// about a multiple of 4 KiB apart, and 16 then run at half the speed.
+// Far-apart rows are separate streams, and 8 run the fastest. Narrow elements, whose states are several times their
+// size, take more, unless the rows lie about a multiple of 4 KiB apart and so compete for one set of the cache.
 inline constexpr index_t far_block = 8;
-constexpr index_t far_rows(index_t pitch, std::size_t inputs) {
+constexpr index_t far_rows(index_t pitch, int lanes) {
   const index_t drift = pitch % 4096;
-  return inputs == 1 && drift >= 64 && drift <= 4096 - 64 ? 2 * far_block : far_block;
+  return lanes > 16 && drift >= 64 && drift <= 4096 - 64 ? 2 * far_block : far_block;
 }
 
 // Narrow columns are read several rows at a time, as if they were up to this many lanes wide: two blocks then fit L1
@@ -45,7 +45,12 @@ constexpr bool reading_on_pays(index_t slices, index_t rows) {
 }
 
 // The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
-inline constexpr index_t max_parts = 64;
+// Their number grows as the root of the count, so that one thread soon loses nothing by them.
+constexpr index_t parts_of(index_t count, index_t least) {
+  index_t parts = 1;
+  while (parts < 64 && 2 * parts * parts * least <= count) parts *= 2;
+  return parts;
+}
 inline constexpr index_t row_part_elements = index_t{1} << 15;
 inline constexpr index_t column_part_rows = 2048;
 
