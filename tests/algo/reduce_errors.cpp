@@ -28,6 +28,23 @@ TEST_CASE("an output or a mask of the wrong shape is an error before any write")
   CHECK(elements_of(out) == list{1, 2, 3});
 }
 
+TEST_CASE("an output may keep or drop each reduced axis, beside kept axes of extent 1") {
+  const auto sum_into = [](const ax::dims<4>& extents, const std::vector<int>& axes, const ax::dims<3>& out_extents) {
+    const std::vector<float> ones(16, 1);
+    ax::tensor<float, 3> out(out_extents);
+    ax::sum(ax::view<const float, 4>(ones.data(), extents), ax::along(axes), ax::into(out));
+    return elements_of(out);
+  };
+  CHECK(sum_into({4, 1, 1, 2}, {0}, {1, 1, 2}) == list{4, 4});
+  CHECK(sum_into({4, 2, 1, 2}, {0, 1}, {1, 1, 2}) == list{8, 8});
+  CHECK(sum_into({2, 4, 2, 1}, {1, 2}, {2, 1, 1}) == list{8, 8});
+  CHECK(sum_into({4, 2, 2, 1}, {0, 2}, {1, 2, 1}) == list{8, 8});
+  // A 1 before a longer axis cannot stand for one after it.
+  CHECK(fails_with(errc::shape_mismatch, [&] { sum_into({4, 2, 2, 1}, {0, 1}, {1, 1, 2}); }));
+  CHECK(fails_with(errc::shape_mismatch, [&] { sum_into({4, 1, 2, 1}, {0}, {1, 1, 2}); }));
+  CHECK(fails_with(errc::shape_mismatch, [&] { sum_into({4, 2, 2, 1}, {0, 2}, {1, 1, 2}); }));
+}
+
 TEST_CASE("along refuses an axis that is out of range or repeated") {
   const ax::tensor<float, 3> x({2, 2, 2});
   const auto sum_along = [&](const std::vector<ax::index_t>& axes) {

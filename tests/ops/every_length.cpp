@@ -123,6 +123,34 @@ TEST_CASE("a small middle axis reads nothing past its end, and keeps neighbourin
   check_small_middle_axes<std::int8_t>();
 }
 
+// Enough rows for the widest register, with values that tell each from its neighbours.
+template <class Op, class T>
+void check_many_short_rows() {
+  const support::guarded_buffer buffer(300 * 18 * sizeof(T));
+  for (const index_t rows : {64, 127, 128, 129, 300}) {
+    for (index_t n = 2; n <= 18; ++n) {
+      CAPTURE(rows, n, sizeof(T));
+      const ax::view<T, 4> x(buffer.last<T>(rows * n), {1, 1, rows, n});
+      std::vector<int> wanted(static_cast<std::size_t>(rows));
+      for (index_t i = 0; i < rows * n; ++i) {
+        const auto value = static_cast<int>(i * i % 101);
+        x.data()[i] = static_cast<T>(value);
+        wanted[static_cast<std::size_t>(i / n)] += std::is_same_v<Op, op::sum> ? value : value * value;
+      }
+      const auto sums = ax::reduce<Op>(ax::view<const T, 4>(x), ax::along({3}));
+      REQUIRE(std::equal(wanted.begin(), wanted.end(), sums.data(),
+                         [](int a, auto b) { return a == static_cast<double>(b); }));
+    }
+  }
+}
+
+TEST_CASE("many short rows keep their elements apart") {
+  check_many_short_rows<op::sum, std::int8_t>();
+  check_many_short_rows<op::sum_squares, std::int16_t>();
+  check_many_short_rows<op::sum, float>();
+  check_many_short_rows<op::sum, double>();
+}
+
 TEST_CASE("sums of the largest bytes overflow no lane") {
   const auto check = [&]<class T>(T value) {
     const std::vector<T> data(3 * 70'000, value);

@@ -46,7 +46,21 @@
 #define AXFOLD_INLINE inline
 #define AXFOLD_FLATTEN [[gnu::flatten]]
 #endif
-#define AXFOLD_KERNEL AXFOLD_FLATTEN [[gnu::noinline]]
+
+// In a shared library, a call of a function that is not hidden goes through a table.
+#define AXFOLD_OUT_OF_LINE [[gnu::noinline, gnu::visibility("hidden")]]
+
+// AXFOLD_SETUP is code that runs once for a call or a tile. The passes of g++ that it and the kernels do without take
+// a tenth of the time to compile a reduction, and gain next to nothing.
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define AXFOLD_FEWER_PASSES(more) [[gnu::optimize("no-gcse,no-schedule-insns2,no-thread-jumps" more)]]
+#else
+#define AXFOLD_FEWER_PASSES(more)
+#endif
+#define AXFOLD_KERNEL AXFOLD_FLATTEN [[gnu::noinline]] AXFOLD_FEWER_PASSES("")
+#define AXFOLD_SETUP \
+  AXFOLD_OUT_OF_LINE \
+  AXFOLD_FEWER_PASSES(",no-tree-pre,no-tree-vrp,no-tree-loop-optimize,no-tree-vectorize,no-expensive-optimizations")
 
 namespace axfold {
 

@@ -68,7 +68,7 @@ class executor_ref {
 
   [[nodiscard]] index_t concurrency() const { return concurrency_ > 1 ? concurrency_ : 1; }
 
-  void parallel_for(index_t count, task_ref task) const {
+  AXFOLD_OUT_OF_LINE void parallel_for(index_t count, task_ref task) const {
     if (concurrency_ > 1 && count > 1) return run_(target_, count, task);
     for (index_t i = 0; i < count; ++i) task(i);
   }

@@ -49,8 +49,14 @@ struct accumulation {
       }
       for (index_t slice = 0; !together && slice < slices.width; ++slice) {
         update_lane(packs, slices, slice, [&](single& state) {
-          for (index_t i = 0; i < cut.length; i += cut.extent_at(i))
-            self.op.absorb(state, row_at(slice, 1, i, cut.extent_at(i)));
+          for (index_t i = 0; i < cut.length;) {
+            // Leaves of one length have a loop of their own, so that what follows from it is worked out once.
+            const index_t length = cut.extent_at(i);
+            do {
+              self.op.absorb(state, row_at(slice, 1, i, length));
+              i += length;
+            } while (cut.length - i >= cut.size + cut.least);
+          }
         });
       }
     });

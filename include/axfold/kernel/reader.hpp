@@ -41,6 +41,8 @@ struct place<type_list<T...>, std::index_sequence<I...>> {
     return {{addresses[I] + lanes * index_t{sizeof(T)}...}};
   }
 
+  AXFOLD_INLINE void forget_origins() { (forget_origin(addresses[I]), ...); }
+
   // Asks for that many lanes of the first leaf, further on in memory.
   AXFOLD_INLINE void prefetch_first([[maybe_unused]] index_t bytes_ahead, [[maybe_unused]] index_t lanes) const {
     if constexpr (sizeof...(T) > 0) {

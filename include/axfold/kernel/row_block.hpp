@@ -43,18 +43,20 @@ struct row_block {
       return f.combine(low, lift_at<N>(f, from, at.next_lanes(N)));
     };
     index_t i = head();
-    const auto add_pack = [&] { sum = f.combine(sum, lift_at<N>(f, from, lanes.lane(std::exchange(i, i + N)))); };
+    const auto add_pack = [&](const auto& at) { sum = f.combine(sum, lift_at<N>(f, from, at)); };
     if constexpr (Packs > 0) {
-      lanes.first.prefetch_first(tuning::short_rows_ahead_bytes, Packs * N + N);
-      add_pack();
-      if constexpr (Packs > 1) add_pack();
-      if constexpr (Packs > 2) add_pack();
+      auto at = lanes.lane(i);
+      at.forget_origins();
+      at.prefetch_first(tuning::short_rows_ahead_bytes, Packs * N + N);
+      add_pack(at);
+      if constexpr (Packs > 1) add_pack(at.next_lanes(N));
+      if constexpr (Packs > 2) add_pack(at.next_lanes(2 * N));
     } else {
       constexpr bool is_heavy = requires { Fold::is_heavy; };
       constexpr index_t step = is_heavy ? 2 * N : 4 * N;
       const index_t odd_end = length - ((length - i) & -step);
 #pragma GCC unroll 1
-      while (i != odd_end) add_pack();
+      for (; i != odd_end; i += N) add_pack(lanes.lane(i));
       for (; i != length; i += step) {
         const auto at = lanes.lane(i);
         if constexpr (is_heavy) {

@@ -49,7 +49,7 @@ class stager {
   }
 
  private:
-  [[gnu::noinline]] void copy(std::byte* to, const std::byte* from, index_t rows, index_t width) {
+  AXFOLD_OUT_OF_LINE void copy(std::byte* to, const std::byte* from, index_t rows, index_t width) {
     last_from_ = from;
     last_rows_ = rows;
     last_width_ = width;

@@ -101,6 +101,14 @@ AXFOLD_INLINE sum_fold<Term, Twofold> adding(const Term& term) {
   return {term};
 }
 
+// Not a lambda, so that all kinds of block share its code.
+template <class Term>
+struct scaled_down {
+  Term term;
+
+  auto operator()(const auto& x) const { return term(x) * 0x1p-16F; }
+};
+
 // A block's sum of floats, which was `fast` unless it overflowed: then it is added again at a smaller scale.
 template <class Sum, class Block, class Term>
 AXFOLD_INLINE auto sum_in_range(const Sum& fast, const Block& block, const Term& term) {
@@ -108,8 +116,8 @@ AXFOLD_INLINE auto sum_in_range(const Sum& fast, const Block& block, const Term&
   const auto finite = isfinite(fast);
   if (every_lane(finite)) [[likely]]
     return convert<wide>(fast);
-  const auto small = block.fold(adding([&](const auto& x) { return term(x) * 0x1p-16F; }));
-  return select(finite, convert<wide>(fast), convert<wide>(small) * 0x1p16);
+  const auto small = block.fold(adding(scaled_down<Term>{term}));
+  return convert<wide>(keep(finite, fast)) + convert<wide>(keep(!finite, small)) * 0x1p16;
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -32,7 +32,7 @@ struct loop_nest {
   }
 
   // Sets the coordinates of the loops from `first` on to their place after that many steps.
-  [[gnu::noinline]] void locate(int first, index_t step, index_t* coordinates) const {
+  AXFOLD_SETUP void locate(int first, index_t step, index_t* coordinates) const {
     for (int i = first; i < count && step > 0; ++i) {
       coordinates[loops[i].axis] = step % loops[i].extent;
       step /= loops[i].extent;
@@ -41,7 +41,7 @@ struct loop_nest {
 };
 
 // How far a step along an axis moves in memory. One that moves nowhere is best taken last.
-[[gnu::noinline]] inline index_t pitch_of(std::span<const strided> operands, int axis) {
+AXFOLD_SETUP inline index_t pitch_of(std::span<const strided> operands, int axis) {
   index_t pitch = 0;
   for (const strided& x : operands) pitch = std::max(pitch, absolute(x.stride[axis]));
   return pitch > 0 ? pitch : INT64_MAX;
@@ -62,8 +62,8 @@ inline void walk_forwards(std::span<strided> operands, std::size_t deciding, int
 }
 
 // The loops over a set of axes: sorted by their pitch in the first `deciding` operands, and merged where all agree.
-[[gnu::noinline]] inline void make_loops(loop_nest& nest, std::span<const strided> operands, std::size_t deciding,
-                                         index_span extents, axis_bits axes) {
+AXFOLD_SETUP inline void make_loops(loop_nest& nest, std::span<const strided> operands, std::size_t deciding,
+                                    index_span extents, axis_bits axes) {
   int count = 0;
   for (int axis = static_cast<int>(extents.size()) - 1; axis >= 0; --axis) {
     const index_t extent = extents[static_cast<std::size_t>(axis)];

@@ -16,7 +16,7 @@ inline index_t copies_for(index_t width, index_t rows, index_t lanes) {
 }
 
 // Every input must be dense over the slices of a layer, the run and then the layers.
-inline bool can_read_on(const reduction_plan& plan) {
+AXFOLD_SETUP inline bool can_read_on(const reduction_plan& plan) {
   const index_t slices = plan.kept[0].extent;
   bool touch = plan.reduced.count == 1 && plan.kept.count > 1 && slices < plan.lanes &&
                tuning::reading_on_pays(slices, plan.count);
@@ -32,7 +32,7 @@ inline bool can_read_on(const reduction_plan& plan) {
 
 // Which walk a single reduced loop gets depends on its own length and pitch, and so never on the number of slices,
 // unless they lie closer together than its elements.
-inline void choose_walk(reduction_plan& plan, indexing indices) {
+AXFOLD_SETUP inline void choose_walk(reduction_plan& plan, indexing indices) {
   const loop run = plan.reduced[0];
   const index_t pitch = plan.pitch(run.axis);
   const bool along_memory = pitch <= plan.pitch(plan.kept[0].axis);
@@ -69,8 +69,8 @@ inline void choose_walk(reduction_plan& plan, indexing indices) {
 
 // Sets the positions' strides, and may turn axes round in the operands, which must outlive the plan.
 // The result must have elements.
-inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, std::size_t inputs, index_span extents,
-                           axis_bits reduced, int lanes, indexing indices) {
+AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, std::size_t inputs,
+                                        index_span extents, axis_bits reduced, int lanes, indexing indices) {
   plan.operands = operands;
   plan.inputs = inputs;
   plan.rank = static_cast<int>(extents.size());

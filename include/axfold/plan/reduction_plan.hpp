@@ -38,11 +38,12 @@ struct reduction_plan {
   // The run in the blocks that parts are made of. A leaf of a row is at least one pack.
   [[nodiscard]] pieces blocks() const { return {reduced[0].extent, block * copies, kind == walk::rows ? lanes : 1}; }
 
-  // Whether a block of columns is one short stretch of the first input.
-  [[nodiscard]] bool rows_touch() const {
+  // A block of columns must be one stretch of the first input.
+  [[nodiscard]] bool reading_ahead_pays() const {
     const index_t* const stride = operands[0].stride;
     const index_t row = stride[reduced[0].axis];
-    return !reads_on && row <= tuning::touching_row_bytes && row == stride[kept[0].axis] * kept[0].extent;
+    return !reads_on && row == stride[kept[0].axis] * kept[0].extent &&
+           (row <= tuning::touching_row_bytes || count * kept.steps_from(1) >= tuning::uncached_bytes / row);
   }
 
   // Whether each slice is one block of columns, and the results of a layer lie side by side.

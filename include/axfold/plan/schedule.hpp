@@ -17,7 +17,7 @@ struct schedule {
 };
 
 // Tiles of about `slices` slices.
-[[gnu::noinline]] inline void cut_tiles(schedule& cut, const reduction_plan& plan, index_t pack_bytes, index_t slices) {
+AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, index_t pack_bytes, index_t slices) {
   const index_t lanes = plan.lanes;
   const index_t lanes_per_slice = plan.copies * plan.inner.extent;
   const index_t least = plan.kind == walk::rows ? 1 : divide_up(lanes, lanes_per_slice);
@@ -40,8 +40,9 @@ struct schedule {
 // `pack_bytes` is the size of the states of one pack of slices. With `store_last`, nothing is written until all is
 // read. Otherwise scratch is only for threads that share a slice, and never above `scratch_limit`.
 // `widest` is for a caller whose tiles must be smaller than their states allow.
-inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, index_t threads, bool store_last,
-                              index_t scratch_limit = INT64_MAX, index_t widest = INT64_MAX) {
+AXFOLD_SETUP inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, index_t threads,
+                                           bool store_last, index_t scratch_limit = INT64_MAX,
+                                           index_t widest = INT64_MAX) {
   schedule cut;
   const index_t all = plan.kept.steps_from(0);
   const index_t roomy =
@@ -68,7 +69,7 @@ inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, in
 }
 
 // Sets the kept loops of a slab, and the rest to the start of the reduced range.
-[[gnu::noinline]] inline void locate_tile(slab& box, const reduction_plan& plan, const schedule& cut, index_t tile) {
+AXFOLD_SETUP inline void locate_tile(slab& box, const reduction_plan& plan, const schedule& cut, index_t tile) {
   for (index_t& coordinate : box.start) coordinate = 0;
   box.width = plan.kept[0];
   box.layers = plan.kept[1];
@@ -77,7 +78,7 @@ inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, in
   box.inner = plan.inner;
   box.copies = plan.copies;
   box.block = plan.block;
-  box.reads_ahead = plan.rows_touch() && cut.widths.count() == 1;
+  box.reads_ahead = cut.widths.count() == 1 && plan.reading_ahead_pays();
   if (cut.tiles == 1) return;
   const index_t first_column = tile % cut.widths.count() * cut.widths.size;
   tile /= cut.widths.count();
@@ -93,6 +94,7 @@ inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, in
 template <class Visit>
 void for_each_slab(const reduction_plan& plan, const slab& tile, index_t part, const Visit& visit) {
   if (plan.count == 0) return;
+  if (plan.parts == 1 && plan.reduced.count <= 2) return visit(tile);
   const pieces blocks = plan.blocks();
   const index_t per_run = blocks.count();
   const index_t total = per_run * plan.reduced.steps_from(1);

@@ -60,11 +60,12 @@ inline constexpr index_t column_part_rows = 2048;
 inline constexpr index_t tile_bytes = 16384;
 
 // While a batch of short rows is folded across its lanes it loads nothing, so each row fetches this far ahead.
-inline constexpr index_t short_rows_ahead_bytes = 1024;
+inline constexpr index_t short_rows_ahead_bytes = 2048;
 
 // A block of columns goes through memory at a stride. If its rows touch and are no longer than this, it gains 15 to 45%
-// by fetching the next block in order. Longer rows are streams that the prefetchers follow on their own.
+// by fetching the next block in order. Longer rows gain from it only if they come from main memory.
 inline constexpr index_t touching_row_bytes = 1024;
+inline constexpr index_t uncached_bytes = index_t{1} << 25;
 
 // Up to this length, as many rows as a pack has lanes are folded together. Floats then fill L1, which matters
 // only to an op that reads them again.

@@ -11,8 +11,8 @@ inline constexpr bool parts_bytes = register_bytes == 32 && N == 32;
 
 #if XSIMD_WITH_AVX2
 // Each two neighbours, times the two bytes of `weights`, and added.
-template <class T>
-AXFOLD_INLINE pack<std::int16_t, 16> weigh_pairs(const pack<T, 32>& x, short weights) {
+template <class T, int N>
+AXFOLD_INLINE pack<std::int16_t, N / 2> weigh_pairs(const pack<T, N>& x, short weights) {
   const __m256i each = _mm256_set1_epi16(weights);
   return {from_storage{}, std::is_signed_v<T> ? _mm256_maddubs_epi16(each, x.v) : _mm256_maddubs_epi16(x.v, each)};
 }

@@ -18,7 +18,7 @@ AXFOLD_INLINE pack<float, N> to_float(const pack<float16, N>& x) {
   }
 #if XSIMD_WITH_AVX512BW
   else if constexpr (N == 32) {
-    using half = pack<float16, 16>;
+    using half = pack<float16, N / 2>;
     return {from_storage{},
             {to_float(half{{from_storage{}, _mm512_maskz_extracti64x4_epi64(0xf, x.bits.v, 0)}}),
              to_float(half{{from_storage{}, _mm512_maskz_extracti64x4_epi64(0xf, x.bits.v, 1)}})}};

@@ -7,6 +7,15 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+// Each lane takes that of a and then b which its index names, modulo their number. Only AVX-512 has it.
+template <index_t Size, class Vector>
+AXFOLD_INLINE Vector pick_lanes(Vector a, Vector b, Vector index) {
+  const auto raw = [](Vector x) { return reinterpret_cast<vector_t<long long, sizeof(Vector) / 8>>(x); };
+  return reinterpret_cast<Vector>(Size == 2   ? _mm512_permutex2var_epi16(raw(a), raw(index), raw(b))
+                                  : Size == 4 ? _mm512_permutex2var_epi32(raw(a), raw(index), raw(b))
+                                              : _mm512_permutex2var_epi64(raw(a), raw(index), raw(b)));
+}
+
 // It works on the compiler's own vectors, since the layers of a pack would double its time to compile.
 template <index_t Size>
 class transposer {
@@ -99,16 +108,7 @@ class transposer {
     return runs;
   }
 
-#if XSIMD_WITH_AVX512BW
-  // Each lane takes that of a and then b which its index names, modulo their number.
-  AXFOLD_INLINE static vector pick(__m512i a, __m512i b, vector index) {
-    const auto raw = reinterpret_cast<__m512i>(index);
-    return reinterpret_cast<vector>(Size == 2   ? _mm512_permutex2var_epi16(a, raw, b)
-                                    : Size == 4 ? _mm512_permutex2var_epi32(a, raw, b)
-                                                : _mm512_permutex2var_epi64(a, raw, b));
-  }
-
-  // The same for `width` runs in that many pairs of registers, which hold any length that needs as many.
+  // The same on AVX-512, for `width` runs at a time that fill or half fill the last of that many pairs of registers.
   template <int Pairs>
   AXFOLD_INLINE static index_t pick_pixels(std::byte* to, const std::byte* from, index_t runs, index_t length) {
     const vector starts = to_vector(lane_numbers<bits, width>()) * static_cast<bits>(length);
@@ -117,22 +117,21 @@ class transposer {
       const std::byte* source = from + r * length * Size;
       forget_origin(source);
       prefetch_lines(source, 2 * Pairs * register_bytes, runs * length * Size);
-      __m512i v[2 * Pairs];
+      vector v[2 * Pairs];
 #pragma GCC unroll 6
-      for (index_t i = 0; i < 2 * Pairs; ++i) v[i] = get<__m512i>(source + (i + 1 < 2 * Pairs ? i : length - 1) * 64);
+      for (index_t i = 0; i < 2 * Pairs; ++i) v[i] = get(source + (i + 1 < 2 * Pairs ? i : length - 1) * 64);
       vector index = starts;
       std::byte* target = to + r * Size;
       for (index_t j = 0; j < length; ++j, index += 1, target += runs * Size) {
-        vector row = pick(v[0], v[1], index);
+        vector row = pick_lanes<Size>(v[0], v[1], index);
 #pragma GCC unroll 2
         for (int i = 2; i < 2 * Pairs; i += 2)
-          row = index < static_cast<bits>(i * width) ? row : pick(v[i], v[i + 1], index);
+          row = index < static_cast<bits>(i * width) ? row : pick_lanes<Size>(v[i], v[i + 1], index);
         put(target, row);
       }
     }
     return runs;
   }
-#endif
 
  public:
   // Does the leading runs, and returns their number.
@@ -141,14 +140,16 @@ class transposer {
     const bool touching = stride == length * Size;
     if constexpr (register_bytes == 64 && Size > 1) {
       if (touching && runs >= width) {
-        if (length == 2) return transposer::template pick_pixels<1>(to, from, runs, 2);
-        if (length == 3 || length == 4) return transposer::template pick_pixels<2>(to, from, runs, length);
-        if (length == 5 || length == 6) return transposer::template pick_pixels<3>(to, from, runs, length);
+        if (length == 2) return pick_pixels<1>(to, from, runs, 2);
+        if (length == 3 || length == 4) return pick_pixels<2>(to, from, runs, length);
+        if (length == 5 || length == 6) return pick_pixels<3>(to, from, runs, length);
       }
     } else if (touching) {
       if (length == 2) return zip_pixels<2>(to, from, runs);
       if (length == 3) return zip_pixels<3>(to, from, runs);
-      if (length == 4) return zip_pixels<4>(to, from, runs);
+      if constexpr (width > 4) {
+        if (length == 4) return zip_pixels<4>(to, from, runs);
+      }
       if constexpr (Size <= 4 && register_bytes > 16) {
         if (length == 5) return zip_pixels<5>(to, from, runs);
         if (length == 6) return zip_pixels<6>(to, from, runs);

@@ -13,7 +13,7 @@ enum class overlap : std::uint8_t { none, possible, certain };
 // Looks for whole numbers k, each from 0 to its own limit, that put the sum of k * stride in a given range.
 class stride_search {
  public:
-  [[gnu::cold, gnu::noinline]] void add(index_t stride, index_t limit) {
+  AXFOLD_SETUP [[gnu::cold]] void add(index_t stride, index_t limit) {
     if (stride == 0 || limit == 0) return;
     int at = 0;
     while (at < count_ && terms_[at].stride > stride) ++at;
@@ -30,7 +30,7 @@ class stride_search {
  private:
   __extension__ using wide = __int128;
 
-  [[gnu::cold, gnu::noinline]] overlap search(int depth, wide low, wide high, wide reach) {
+  AXFOLD_SETUP [[gnu::cold]] overlap search(int depth, wide low, wide high, wide reach) {
     if (high < 0 || low > reach) return overlap::none;
     if (depth == count_) return overlap::certain;
     const auto [stride, limit] = terms_[depth];
@@ -66,9 +66,8 @@ inline address_range addresses(const strided& x, index_span extents) {
   return range;
 }
 
-[[gnu::cold, gnu::noinline]] inline overlap interleaved_overlap(const strided& a, index_span a_extents,
-                                                                const strided& b, index_span b_extents,
-                                                                index_t distance) {
+AXFOLD_SETUP [[gnu::cold]] inline overlap interleaved_overlap(const strided& a, index_span a_extents, const strided& b,
+                                                              index_span b_extents, index_t distance) {
   stride_search search;
   for (std::size_t axis = 0; axis < a_extents.size(); ++axis) search.add(absolute(a.stride[axis]), a_extents[axis] - 1);
   for (std::size_t axis = 0; axis < b_extents.size(); ++axis) search.add(absolute(b.stride[axis]), b_extents[axis] - 1);
@@ -85,7 +84,7 @@ inline overlap overlap_of(const strided& a, index_span a_extents, const strided&
 }
 
 // Two positions meet if they first differ on some axis, by a step forward, and the later axes make up for it.
-[[gnu::cold, gnu::noinline]] inline overlap tangled_overlap(const strided& x, index_span extents) {
+AXFOLD_SETUP [[gnu::cold]] inline overlap tangled_overlap(const strided& x, index_span extents) {
   overlap worst = overlap::none;
   for (std::size_t first = 0; first < extents.size(); ++first) {
     if (extents[first] < 2) continue;
@@ -117,7 +116,7 @@ inline overlap self_overlap(const strided& x, index_span extents) {
 }
 
 // For outputs of one shape, which has elements.
-inline status check_outputs_apart(std::span<const strided> outputs, index_span extents) {
+AXFOLD_SETUP inline status check_outputs_apart(std::span<const strided> outputs, index_span extents) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (self_overlap(outputs[i], extents) == overlap::certain) {
       return status::failure(

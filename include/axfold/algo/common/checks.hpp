@@ -37,18 +37,20 @@ struct reduction_shape {
   }
 };
 
-// Matches the output's axes from `next` on with the operand's from `axis` on. A reduced axis may be absent.
-inline bool match_axes(strided& aligned, const strided& out, index_span out_extents, const reduction_shape& shape,
-                       int axis, std::size_t next) {
-  for (; axis < shape.rank(); ++axis) {
-    const bool left = next < out_extents.size();
-    if (contains(shape.reduced, axis)) {
-      aligned.stride[axis] = 0;
-      if (left && out_extents[next] == 1 && match_axes(aligned, out, out_extents, shape, axis + 1, next + 1))
-        return true;
-    } else {
-      if (!left || out_extents[next] != shape.extent(axis)) return false;
-      aligned.stride[axis] = out.stride[next++];
+// Matches the output's axes with the operand's. A reduced axis may be absent.
+inline bool match_axes(strided& aligned, const strided& out, index_span out_extents, const reduction_shape& shape) {
+  std::size_t next = 0;
+  int spare = 0;  // the 1s that reduced axes have just taken, and can give up to kept axes of extent 1
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const bool reduced = contains(shape.reduced, axis);
+    const index_t wanted = reduced ? 1 : shape.extent(axis);
+    aligned.stride[axis] = 0;
+    if (next < out_extents.size() && out_extents[next] == wanted) {
+      if (!reduced) aligned.stride[axis] = out.stride[next];
+      spare = wanted != 1 ? 0 : spare + int{reduced};
+      ++next;
+    } else if (!reduced && (wanted != 1 || spare-- == 0)) {
+      return false;
     }
   }
   return next == out_extents.size();
@@ -68,7 +70,7 @@ inline status align_output(strided& aligned, const strided& out, index_span out_
   aligned.data = out.data;
   aligned.size = out.size;
   aligned.stride[unit_axis] = 0;
-  if (match_axes(aligned, out, out_extents, shape, 0, 0)) return {};
+  if (match_axes(aligned, out, out_extents, shape)) return {};
   return output_mismatch(out_extents, shape);
 }
 

@@ -27,7 +27,8 @@ class driver {
   }
 
  private:
-  void spread(const executor_ref& executor, index_t count, void (driver::*work)(index_t, index_t) const) const {
+  AXFOLD_SETUP void spread(const executor_ref& executor, index_t count,
+                           void (driver::*work)(index_t, index_t) const) const {
     const index_t tasks = std::min(cut_.tasks, count);
     if (tasks == 1) return (this->*work)(0, count);
     executor.parallel_for(tasks, [&](index_t task) {
@@ -35,7 +36,7 @@ class driver {
     });
   }
 
-  void reduce_tiles(index_t first, index_t last) const {
+  AXFOLD_SETUP void reduce_tiles(index_t first, index_t last) const {
     std::byte* const states = AXFOLD_STATES(cut_.tile_bytes);
     for (index_t i = first; i < last; ++i) {
       slab tile;
@@ -53,7 +54,7 @@ class driver {
     }
   }
 
-  [[gnu::cold]] void accumulate_into_scratch(index_t first, index_t last) const {
+  AXFOLD_SETUP [[gnu::cold]] void accumulate_into_scratch(index_t first, index_t last) const {
     // On the stack until done, so that threads do not share cache lines.
     std::byte* const states = AXFOLD_STATES(cut_.tile_bytes);
     for (index_t i = first; i < last; ++i) {
@@ -68,7 +69,7 @@ class driver {
     }
   }
 
-  [[gnu::cold]] void store_from_scratch(index_t first, index_t last) const {
+  AXFOLD_SETUP [[gnu::cold]] void store_from_scratch(index_t first, index_t last) const {
     for (index_t i = first; i < last; ++i) {
       slab tile;
       locate_tile(tile, plan_, cut_, i);
@@ -86,7 +87,7 @@ class driver {
     if (plan_.parts > 1) accumulate_later_parts(tile, states);
   }
 
-  [[gnu::noinline]] void accumulate_later_parts(const slab& tile, std::byte* states) const {
+  AXFOLD_SETUP void accumulate_later_parts(const slab& tile, std::byte* states) const {
     std::byte* const later = AXFOLD_STATES(cut_.tile_bytes);
     for (index_t part = 1; part < plan_.parts; ++part) {
       accumulate(tile, part, later);
@@ -94,23 +95,22 @@ class driver {
     }
   }
 
-  [[gnu::noinline]] void accumulate(const slab& tile, index_t part, std::byte* states) const {
+  AXFOLD_SETUP void accumulate(const slab& tile, index_t part, std::byte* states) const {
     kernels_.reset(steps_.accumulation, states, packs_of(tile));
-    const kernel_table::kernel kernel = plan_.kind == walk::rows           ? kernels_.rows
-                                        : tile.width.extent >= plan_.lanes ? kernels_.columns
-                                                                           : kernels_.scalars;
-    for_each_slab(plan_, tile, part, [&](const slab& box) {
-      if (plan_.kind == walk::folded)
-        accumulate_folded(box, states);
-      else if (plan_.reads_on)
-        accumulate_reading_on(box, states);
-      else
-        kernel(steps_.accumulation, plan_, box, states);
-    });
+    for_each_slab(plan_, tile, part, [&](const slab& box) { accumulate_slab(box, states); });
+  }
+
+  AXFOLD_SETUP void accumulate_slab(const slab& box, std::byte* states) const {
+    if (plan_.kind == walk::folded) return accumulate_folded(box, states);
+    if (plan_.reads_on) return accumulate_reading_on(box, states);
+    const kernel_table::kernel kernel = plan_.kind == walk::rows          ? kernels_.rows
+                                        : box.width.extent >= plan_.lanes ? kernels_.columns
+                                                                          : kernels_.scalars;
+    kernel(steps_.accumulation, plan_, box, states);
   }
 
   // Each layer is one pack, whose last lanes are never stored.
-  [[gnu::noinline]] void accumulate_reading_on(slab box, std::byte* states) const {
+  AXFOLD_SETUP void accumulate_reading_on(slab box, std::byte* states) const {
     const slab widened = take_widened_layers(box, plan_.count);
     if (widened.layers.extent > 0) kernels_.columns(steps_.accumulation, plan_, widened, states);
     kernels_.scalars(steps_.accumulation, plan_, box, states + widened.layers.extent * kernels_.pack_bytes);
@@ -126,7 +126,7 @@ class driver {
     return taken;
   }
 
-  [[gnu::noinline]] void accumulate_folded(const slab& box, std::byte* states) const {
+  AXFOLD_SETUP void accumulate_folded(const slab& box, std::byte* states) const {
     const index_t packs = packs_for(box.copies * box.width.extent * box.inner.extent);
     const index_t layer_bytes = packs * kernels_.pack_bytes;
     const pieces layers{box.layers.extent,
@@ -165,8 +165,8 @@ class driver {
 
 #undef AXFOLD_STATES
 
-inline void run_reduction(const reduction_plan& plan, const reduction_steps& steps, const executor_ref& executor,
-                          bool store_last) {
+AXFOLD_SETUP inline void run_reduction(const reduction_plan& plan, const reduction_steps& steps,
+                                       const executor_ref& executor, bool store_last) {
   const schedule cut = make_schedule(plan, steps.pack_bytes(plan, store_last), executor.concurrency(), store_last);
   driver(plan, cut, steps, allocate_aligned(cut.scratch_bytes()).get()).run(executor);
 }

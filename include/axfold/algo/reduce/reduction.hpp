@@ -8,8 +8,9 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // Plans and runs. `operands` has the inputs, room for the positions and the aligned outputs.
-inline void reduce_into(std::span<strided> operands, std::size_t inputs, const reduction_shape& shape, int lanes,
-                        indexing indices, const reduction_steps& steps, const executor_ref& executor) {
+AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t inputs, const reduction_shape& shape,
+                                     int lanes, indexing indices, const reduction_steps& steps,
+                                     const executor_ref& executor) {
   if (shape.slices() == 0) return;
   per_axis padded;
   const index_span out_extents = shape.result_extents(padded, true);
