@@ -20,6 +20,7 @@ template <class A, class B>
 struct paired {
   using results = joined_t<typename A::results, typename B::results>;
   static constexpr int width = std::min(A::width, B::width);
+  static constexpr bool merges_dearly = detail::merges_dearly<A> || detail::merges_dearly<B>;
 
   A first;
   B second;

@@ -14,6 +14,7 @@
 //   glance()                       a cheaper fold than scan(), whose result absorb takes too and may have to mend
 //   shows_elements(glanced)        the lanes that are surely not empty, for an op that wants no more of the count
 //   folds_once                     true if absorb seldom folds the block again
+//   merges_dearly                  true if absorb is so much work that blocks of columns should be taller
 //   loaded_as                      a type that holds every element, and that the folds would convert it to anyway
 //   ignores_count                  true if a count that is too high does no harm, so that masks need not be counted
 //   alone(scanned, block)          what finish would come to, for unmasked slices that are all in this block
@@ -67,6 +68,9 @@ concept ignores_count = Reducer::ignores_count;
 
 template <class Reducer>
 concept folds_once = Reducer::folds_once;
+
+template <class Reducer>
+concept merges_dearly = Reducer::merges_dearly;
 
 template <class Reducer>
 AXFOLD_INLINE auto first_fold(const Reducer& reducer) {

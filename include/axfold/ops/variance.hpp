@@ -32,6 +32,7 @@ struct variance {
   using wide = in_double_t<T>;
   using results = type_list<real_t<fractional_t<T>>>;
   static constexpr int width = width_for<work>;
+  static constexpr bool merges_dearly = true;
 
   double ddof;
   bool takes_root;

@@ -32,14 +32,15 @@ AXFOLD_SETUP inline bool can_read_on(const reduction_plan& plan) {
 
 // Which walk a single reduced loop gets depends on its own length and pitch, and so never on the number of slices,
 // unless they lie closer together than its elements.
-AXFOLD_SETUP inline void choose_walk(reduction_plan& plan, indexing indices) {
+AXFOLD_SETUP inline void choose_walk(reduction_plan& plan, indexing indices, bool merges_dearly) {
   const loop run = plan.reduced[0];
   const index_t pitch = plan.pitch(run.axis);
   const bool along_memory = pitch <= plan.pitch(plan.kept[0].axis);
   plan.kind = walk::columns;
   plan.inner = no_loop;
   plan.copies = 1;
-  plan.block = pitch <= tuning::near_bytes || along_memory ? tuning::near_block : tuning::far_rows(pitch, plan.lanes);
+  plan.block =
+      pitch <= tuning::near_bytes || along_memory ? tuning::near_block : tuning::far_rows(pitch, merges_dearly);
   if (plan.lanes == 1 || plan.count == 0) return;
   if (indices == indexing::alone && along_memory && plan.reduced.count == 1 && run.extent <= tuning::searched_row &&
       plan.kept[0].extent >= plan.lanes) {
@@ -70,7 +71,8 @@ AXFOLD_SETUP inline void choose_walk(reduction_plan& plan, indexing indices) {
 // Sets the positions' strides, and may turn axes round in the operands, which must outlive the plan.
 // The result must have elements.
 AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, std::size_t inputs,
-                                        index_span extents, axis_bits reduced, int lanes, indexing indices) {
+                                        index_span extents, axis_bits reduced, int lanes, indexing indices,
+                                        bool merges_dearly = false) {
   plan.operands = operands;
   plan.inputs = inputs;
   plan.rank = static_cast<int>(extents.size());
@@ -89,7 +91,7 @@ AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided>
   }
   make_loops(plan.kept, operands, inputs, extents, ~reduced);
   make_loops(plan.reduced, operands, inputs, extents, reduced);
-  choose_walk(plan, indices);
+  choose_walk(plan, indices, lanes > 16 || merges_dearly);
 
   // With too few slices to fill a pack, read on, or else take the lanes from the nearest loop that has enough.
   plan.reads_on = plan.kind == walk::columns && can_read_on(plan);

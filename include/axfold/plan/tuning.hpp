@@ -20,12 +20,12 @@ inline constexpr index_t searched_row = 96;
 // be many.
 inline constexpr index_t near_block = 32;
 inline constexpr index_t near_bytes = 512;
-// Far-apart rows are separate streams, and 8 run the fastest. Narrow elements, whose states are several times their
-// size, take more, unless the rows lie about a multiple of 4 KiB apart and so compete for one set of the cache.
+// Far-apart rows are separate streams, and 8 run the fastest. Twice as many halve the merges, which pays for narrow
+// elements and for `var`, unless the rows lie about a multiple of 4 KiB apart and so share one set of the cache.
 inline constexpr index_t far_block = 8;
-constexpr index_t far_rows(index_t pitch, int lanes) {
+constexpr index_t far_rows(index_t pitch, bool merges_dearly) {
   const index_t drift = pitch % 4096;
-  return lanes > 16 && drift >= 64 && drift <= 4096 - 64 ? 2 * far_block : far_block;
+  return merges_dearly && drift >= 64 && drift <= 4096 - 64 ? 2 * far_block : far_block;
 }
 
 // Narrow columns are read several rows at a time, as if they were up to this many lanes wide: two blocks then fit L1

@@ -14,6 +14,7 @@ struct kernel_table {
   void (*unfold)(const void*, const reduction_plan&, const slab&, const std::byte*, std::byte*);
   void (*reset)(const void*, std::byte*, index_t);
   void (*merge)(const void*, std::byte*, const std::byte*, index_t);
+  bool merges_dearly = false;
 };
 
 template <class Accumulation>
@@ -23,7 +24,7 @@ inline constexpr kernel_table kernels_of = [] {
     static const Accumulation& self(const void* erased) { return *static_cast<const Accumulation*>(erased); }
     static states* tile(const std::byte* bytes) { return reinterpret_cast<states*>(const_cast<std::byte*>(bytes)); }
   };
-  kernel_table table{sizeof(states), {}, {}, {}, {}, {}, {}};
+  kernel_table table{sizeof(states), {}, {}, {}, {}, {}, {}, merges_dearly<decltype(Accumulation::op.reducer)>};
   table.reset = [](const void* a, std::byte* to, index_t packs) { cast::self(a).reset(cast::tile(to), packs); };
   table.merge = [](const void* a, std::byte* to, const std::byte* from, index_t packs) {
     cast::self(a).merge(cast::tile(to), cast::tile(from), packs);

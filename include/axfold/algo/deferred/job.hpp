@@ -26,6 +26,7 @@ struct job {
   const void* self = nullptr;
   int lanes = 0;  // of its reducer, or 0 if every order of operations gives the same bits
   indexing indices = indexing::none;
+  bool merges_dearly = false;
 
   // The rest is for a job that others wait for.
   std::span<const job_result> results{};

@@ -273,7 +273,7 @@ class tiling {
       for (strided& x : operands) x.data = bytes_of(operands.data());  // a plan may move these, and reads none
       reduction_plan plan;
       plan_reduction(plan, operands, at.work->inputs.size(), {box.data(), at.work->extents.size()}, at.work->reduced,
-                     at.work->lanes, at.work->indices);
+                     at.work->lanes, at.work->indices, at.work->merges_dearly);
       return plan;
     };
     return std::all_of(steps_.begin(), steps_.end(), [&](const step& at) {

@@ -19,7 +19,7 @@ AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t in
   const bool store_last =
       shape.slice_size() > 0 && may_clobber(operands.first(inputs), shape.extents, outputs, out_extents);
   reduction_plan plan;
-  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, lanes, indices);
+  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, lanes, indices, steps.kernels->merges_dearly);
   run_reduction(plan, steps, executor, store_last);
 }
 
@@ -75,7 +75,8 @@ struct reduction {
   }
 
   [[nodiscard]] job as_job() const {
-    return {leaves, extents, reduced, nullptr, nullptr, any_order ? 0 : Reducer::width, Indices};
+    return {
+        leaves, extents, reduced, nullptr, nullptr, any_order ? 0 : Reducer::width, Indices, merges_dearly<Reducer>};
   }
 };
 
