@@ -32,6 +32,7 @@ struct accumulation {
     const auto across = cursor::along(inputs, box.width.axis);
     stage_buffers<leaves, width> room;
     reader<leaves, width> in(room, inputs, {no_loop, box.run.axis, no_loop, box.width.axis}, 0, 4 * width);
+    const index_t ahead = box.reads_ahead ? tuning::rows_ahead_bytes : 0;
     const bool together = batches_rows && cut.length <= tuning::batched_row(folds_once<decltype(op.reducer)>) &&
                           slices.width >= width && in.tallest(cut.length) >= width;
     for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
@@ -39,7 +40,7 @@ struct accumulation {
       const auto row_at = [&](index_t slice, index_t rows, index_t i, index_t length) {
         const cursor start = origin.moved(across, slice).moved(along, i);
         return row_block<Source, width>{
-            self.from, in.block(start, rows, length), length, {first_position + i * step, step}, length};
+            self.from, in.block(start, rows, length), length, {first_position + i * step, step}, length, ahead};
       };
       if constexpr (batches_rows) {
         for (index_t pack = 0; together && pack < slices.packs(); ++pack) {

@@ -16,6 +16,7 @@ struct row_block {
   index_t length;
   positions numbering;
   doubles<1> count;
+  index_t ahead = 0;  // how many bytes on the opening fold fetches the first leaf
 
   template <class Fold>
   AXFOLD_INLINE auto fold(const Fold& f) const {
@@ -47,7 +48,7 @@ struct row_block {
     if constexpr (Packs > 0) {
       auto at = lanes.lane(i);
       at.forget_origins();
-      at.prefetch_first(tuning::short_rows_ahead_bytes, Packs * N + N);
+      at.prefetch_first(ahead, Packs * N + N);
       add_pack(at);
       if constexpr (Packs > 1) add_pack(at.next_lanes(N));
       if constexpr (Packs > 2) add_pack(at.next_lanes(2 * N));
@@ -55,14 +56,21 @@ struct row_block {
       constexpr bool is_heavy = requires { Fold::is_heavy; };
       constexpr index_t step = is_heavy ? 2 * N : 4 * N;
       const index_t odd_end = length - ((length - i) & -step);
+      // Zen 5, which has AVX-512, gains 10 to 70% by it. Zen 3 loses a fifth from main memory.
+      constexpr bool fetches = register_bytes == 64 && requires { Fold::is_opening; };
+      if constexpr (fetches) lanes.first.prefetch_first(ahead, N);
 #pragma GCC unroll 1
-      for (; i != odd_end; i += N) add_pack(lanes.lane(i));
+      for (; i != odd_end; i += N) {
+        if constexpr (fetches) lanes.lane(i).prefetch_first(ahead, N);
+        add_pack(lanes.lane(i));
+      }
       for (; i != length; i += step) {
         const auto at = lanes.lane(i);
         if constexpr (is_heavy) {
           at.prefetch_first(tuning::read_ahead_bytes, step);
           sum = f.combine(sum, pair(at));
         } else {
+          if constexpr (fetches) at.prefetch_first(ahead, step);
           const auto low = pair(at);
           sum = f.combine(sum, f.combine(low, pair(at.next_lanes(2 * N))));
         }

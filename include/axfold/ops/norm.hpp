@@ -113,6 +113,8 @@ struct power_sum {
     }
     if constexpr (unscaled)
       state = state + sum;
+    else if (!any_lane(doubtful) && every_lane(state.scale == 1)) [[likely]]
+      state.sum = state.sum + sum;
     else
       state = combine(state, State{sum, scale});
   }

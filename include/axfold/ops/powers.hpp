@@ -43,7 +43,7 @@ class any_power {
   }
 
   template <int N>
-  [[gnu::noinline]] doubles<N> root(const doubles<N>& x) const {
+  AXFOLD_KERNEL doubles<N> root(const doubles<N>& x) const {
     if (whole_ == 1) return x;
     if (whole_ == 2) return sqrt(x);
     const doubles<N> guess = exp<false>(log<false>(x) * (1 / p_));

@@ -114,7 +114,7 @@ struct slab {
   loop inner;
   index_t copies;
   index_t block;             // steps of the run, over all copies, that are folded before they meet the state
-  bool reads_ahead = false;  // a block of columns is one stretch of memory, and fetches the next in that order
+  bool reads_ahead = false;  // it pays to fetch what comes next in memory
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

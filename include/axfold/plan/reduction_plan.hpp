@@ -38,8 +38,15 @@ struct reduction_plan {
   // The run in the blocks that parts are made of. A leaf of a row is at least one pack.
   [[nodiscard]] pieces blocks() const { return {reduced[0].extent, block * copies, kind == walk::rows ? lanes : 1}; }
 
+  // What follows a row of the first input must be the next, or be little beside the row itself.
+  [[nodiscard]] bool rows_read_ahead() const {
+    const index_t* const stride = operands[0].stride;
+    const index_t row = stride[reduced[0].axis] * reduced[0].extent;
+    return row == stride[kept[0].axis] || row >= 8 * tuning::rows_ahead_bytes;
+  }
+
   // A block of columns must be one stretch of the first input.
-  [[nodiscard]] bool reading_ahead_pays() const {
+  [[nodiscard]] bool columns_read_ahead() const {
     const index_t* const stride = operands[0].stride;
     const index_t row = stride[reduced[0].axis];
     return !reads_on && row == stride[kept[0].axis] * kept[0].extent &&

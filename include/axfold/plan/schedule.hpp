@@ -78,7 +78,8 @@ AXFOLD_SETUP inline void locate_tile(slab& box, const reduction_plan& plan, cons
   box.inner = plan.inner;
   box.copies = plan.copies;
   box.block = plan.block;
-  box.reads_ahead = cut.widths.count() == 1 && plan.reading_ahead_pays();
+  box.reads_ahead =
+      plan.kind == walk::rows ? plan.rows_read_ahead() : cut.widths.count() == 1 && plan.columns_read_ahead();
   if (cut.tiles == 1) return;
   const index_t first_column = tile % cut.widths.count() * cut.widths.size;
   tile /= cut.widths.count();

@@ -59,8 +59,8 @@ inline constexpr index_t column_part_rows = 2048;
 // The states of one tile: half of the smallest L1, and strips of 2048 floats under `sum`.
 inline constexpr index_t tile_bytes = 16384;
 
-// While a batch of short rows is folded across its lanes it loads nothing, so each row fetches this far ahead.
-inline constexpr index_t short_rows_ahead_bytes = 2048;
+// While a row is folded across its lanes it loads nothing, so rows fetch this far ahead.
+inline constexpr index_t rows_ahead_bytes = 2048;
 
 // A block of columns goes through memory at a stride. If its rows touch and are no longer than this, it gains 15 to 45%
 // by fetching the next block in order. Longer rows gain from it only if they come from main memory.
