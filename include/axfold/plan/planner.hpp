@@ -102,7 +102,7 @@ AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided>
   }
   const index_t part =
       plan.kind == walk::rows ? tuning::row_part_elements : tuning::column_part_rows * plan.copies * plan.inner.extent;
-  plan.parts = tuning::parts_of(plan.count, part);
+  plan.parts = plan.count < 2 * part ? 1 : std::min(plan.count / part, tuning::max_parts);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

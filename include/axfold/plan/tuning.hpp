@@ -45,13 +45,8 @@ constexpr bool reading_on_pays(index_t slices, index_t rows) {
 }
 
 // The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
-// Their number grows as the root of the count, so that one thread soon loses nothing by them.
-constexpr index_t parts_of(index_t count, index_t least) {
-  index_t parts = 1;
-  while (parts < 64 && 2 * parts * parts * least <= count) parts *= 2;
-  return parts;
-}
-inline constexpr index_t row_part_elements = index_t{1} << 15;
+inline constexpr index_t max_parts = 64;
+inline constexpr index_t row_part_elements = index_t{1} << 16;
 inline constexpr index_t column_part_rows = 2048;
 
 // These change no result.
