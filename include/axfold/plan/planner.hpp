@@ -100,9 +100,10 @@ AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided>
     if (plan.kept[i].extent < lanes) continue;
     for (int at = i; at > 0; --at) std::swap(plan.kept.loops[at], plan.kept.loops[at - 1]);
   }
-  const index_t part =
-      plan.kind == walk::rows ? tuning::row_part_elements : tuning::column_part_rows * plan.copies * plan.inner.extent;
-  plan.parts = plan.count < 2 * part ? 1 : std::min(plan.count / part, tuning::max_parts);
+  const index_t parts = plan.kind == walk::rows
+                            ? divide_up(plan.count, tuning::row_part_elements)
+                            : plan.count / (tuning::column_part_rows * plan.copies * plan.inner.extent);
+  plan.parts = std::clamp<index_t>(parts, 1, tuning::max_parts);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -46,8 +46,8 @@ constexpr bool reading_on_pays(index_t slices, index_t rows) {
 
 // The reduced range is cut into parts, which threads may take. A part pays for a merge of all its states.
 inline constexpr index_t max_parts = 64;
-inline constexpr index_t row_part_elements = index_t{1} << 16;
-inline constexpr index_t column_part_rows = 2048;
+inline constexpr index_t row_part_elements = index_t{1} << 16;  // at most
+inline constexpr index_t column_part_rows = 2048;               // at least
 
 // These change no result.
 
