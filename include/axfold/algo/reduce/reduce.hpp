@@ -32,14 +32,13 @@ auto reduce_now(const Operand& x, const Options&... options) {
                   !has_option<kind::along, Options...>) {
       if (reduce_tiny<Binding, Reduced>(x, views..., options...)) return;
     }
-    // Out of line, so that a tiny call sets up nothing for it.
-    [&]() __attribute__((noinline)) {
-      const auto reduction = make_reduction<Binding>(to_expression(x), reduced, options...);
+    // Out of line and with no captures, so that a tiny call sets up nothing for it.
+    [](const Operand& from, axis_bits over, const Views&... to, const Options&... given) __attribute__((noinline)) {
+      const auto reduction = make_reduction<Binding>(to_expression(from), over, given...);
       require(Binding::template check_slices<typename Views::value_type...>(reduction.shape()));
-      reduction.run(executor_among(options...),
-                    make_storing<Binding, typename Views::value_type...>(reduction.accumulate.op, options...),
-                    views...);
-    }();
+      reduction.run(executor_among(given...),
+                    make_storing<Binding, typename Views::value_type...>(reduction.accumulate.op, given...), to...);
+    }(x, reduced, views..., options...);
   };
   return deliver_reduced<Binding, X, result_rank<Reduced, Operand::rank, Options...>>({x.extents(), reduced}, fill,
                                                                                       options...);

@@ -36,7 +36,7 @@ AXFOLD_FLATTEN inline bool reduce_tiny(const view<T, Rank>& x, const view<Out, O
   if (x.size() == 0 || x.size() > tuning::tiny_elements) return false;
   if (OutRank != Rank && OutRank != Rank - std::popcount(Reduced)) return false;
   tiny_loop kept;
-  tiny_loop run;
+  tiny_loop run{.stride = 1};  // unused at extent 1, but the stride of a dense run is then a constant
   bool fits = Binding::check(options...).ok();
 #pragma GCC unroll 8
   for (int axis = 0, out_axis = 0; axis < Rank; ++axis) {
