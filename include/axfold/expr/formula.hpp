@@ -61,6 +61,12 @@ struct call {
   }
 };
 
+// Whether it takes longer to compute than its leaves take to come from memory.
+template <class Formula>
+inline constexpr bool is_slow = false;
+template <class T, class F, class... Arguments>
+inline constexpr bool is_slow<call<T, F, Arguments...>> = is_slow<F> || (is_slow<Arguments> || ...);
+
 // The type of a leaf whose lanes are wanted for where they are. Where a kernel copies it, the copy holds their
 // addresses.
 struct lane_address {

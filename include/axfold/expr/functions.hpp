@@ -61,6 +61,9 @@ AXFOLD_ON_LANES(maximum)
 AXFOLD_ON_LANES(select)
 #undef AXFOLD_ON_LANES
 
+template <one_of<exp_of, log_of, pow_of> F>
+inline constexpr bool is_slow<F> = true;
+
 // What minimum, maximum and clamp work in.
 template <class... X>
 using ranked_t = ordered_t<std::conditional_t<std::same_as<common_t<X...>, bool>, int, common_t<X...>>>;

@@ -16,7 +16,8 @@ struct mapping {
   using cursor = place<leaves>;
   static constexpr index_t size = sizeof(value_t<Formula>);
 
-  static constexpr bool may_stream = defers<Formula> && std::floating_point<value_t<Formula>>;
+  // A slow formula hides the wait for its output's lines, and loses a tenth by streaming.
+  static constexpr bool may_stream = defers<Formula> && !is_slow<Formula> && std::floating_point<value_t<Formula>>;
 
   Formula formula;
   bool streams = false;  // the output is too large to stay in cache

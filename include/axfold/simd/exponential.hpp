@@ -137,17 +137,18 @@ AXFOLD_INLINE pack<T, N> exp(const pack<T, N>& x) {
     using format = floating_format<T>;
     constexpr T normal = sizeof(T) == 4 ? 86 : 707;  // up to this size the result is a normal number
     constexpr T limit = sizeof(T) == 4 ? 105 : 746;  // past this it is 0 or infinity
-    const bool tame = every_lane(magnitude_bits(x) < std::bit_cast<signed_of_size<sizeof(T)>>(normal));
+    const bool tame = !any_lane(magnitude_bits(x) > std::bit_cast<signed_of_size<sizeof(T)>>(normal));
     auto inside = x;
     if (!tame) [[unlikely]]
       inside = fast_math ? maximum(minimum(x, limit), -limit) : raw_max(raw_min(x, limit), -limit);
-    const auto biased = opaque(multiply_add<Fused>(inside, std::numbers::log2e_v<T>, format::rounder));
-    const auto k = biased - format::rounder;
+    constexpr T rounder = format::rounder - format::bias;  // leaves k itself in the low bits
+    const auto rounded = opaque(multiply_add<Fused>(inside, std::numbers::log2e_v<T>, rounder));
+    const auto k = rounded - rounder;
     const auto rest = multiply_add<Fused>(k, -format::ln2_low, multiply_add<Fused>(k, -format::ln2_high, inside));
     const auto mantissa = polynomial<Fused>(rest, format::exp_series);
     if (!tame) [[unlikely]]
       return times_two_to_the(mantissa, k);
-    return mantissa * reinterpret<T>(signed_bits(biased) << format::fraction_bits);
+    return reinterpret<T>(signed_bits(mantissa) + (signed_bits(rounded) << format::fraction_bits));
   }
 }
 
