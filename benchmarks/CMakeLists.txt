@@ -6,8 +6,10 @@ file(MAKE_DIRECTORY ${results})
 function(axfold_add_benchmark name)
   axfold_add_program(bench_${name} ${ARGN})
   target_link_libraries(bench_${name} PRIVATE benchmark::benchmark_main)
-  set_property(GLOBAL APPEND PROPERTY axfold_benchmark_runs COMMAND bench_${name}
-                                      --benchmark_out=${results}/${name}.json --benchmark_display_aggregates_only)
+  # Repetitions are shuffled, so that a busy spell of the machine does not fall on all those of one contender.
+  set(flags --benchmark_enable_random_interleaving --benchmark_display_aggregates_only)
+  set_property(GLOBAL APPEND PROPERTY axfold_benchmark_runs COMMAND bench_${name} ${flags}
+                                      --benchmark_out=${results}/${name}.json)
 endfunction()
 
 axfold_glob(sources *.cpp)

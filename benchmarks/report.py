@@ -6,6 +6,7 @@ Only benchmarks named "case/contender" are read. Each figure is that of the fast
 import argparse
 import json
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -35,7 +36,7 @@ Results = dict[str, dict[str, Timing]]
 
 def load(path: Path) -> Results:
     results: Results = {}
-    for run in json.loads(path.read_text())["benchmarks"]:
+    for run in sorted(json.loads(path.read_text())["benchmarks"], key=itemgetter("family_index")):
         if run["run_type"] != "iteration":
             continue
         if run.get("error_occurred"):

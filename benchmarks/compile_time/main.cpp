@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
         if (std::system(command.c_str()) != 0) state.SkipWithError("the compiler failed");
     };
     const std::string name = "compile one reduction at -O2/" + library;
-    benchmark::RegisterBenchmark(name.c_str(), compile)->UseRealTime()->Iterations(1)->Repetitions(2);
+    benchmark::RegisterBenchmark(name.c_str(), compile)->UseRealTime()->Iterations(1)->Repetitions(3);
   }
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

@@ -25,7 +25,7 @@ inline void add_prepared(const std::string& name, index_t bytes, std::function<s
     }
     state.SetBytesProcessed(state.iterations() * bytes);
   };
-  benchmark::RegisterBenchmark(name.c_str(), loop)->UseRealTime()->MinTime(0.02)->Repetitions(5);
+  benchmark::RegisterBenchmark(name.c_str(), loop)->UseRealTime()->MinTime(0.02)->Repetitions(10);
 }
 
 inline void add(const std::string& name, index_t bytes, const std::function<void()>& run) {
