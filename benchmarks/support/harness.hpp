@@ -19,6 +19,7 @@ using axfold::index_t;
 inline void add_prepared(const std::string& name, index_t bytes, std::function<std::function<void()>()> prepare) {
   const auto loop = [bytes, prepare = std::move(prepare)](benchmark::State& state) {
     const std::function<void()> run = prepare();
+    run();  // A first call may touch new pages, and be so slow that it is the only one timed.
     for ([[maybe_unused]] const auto iteration : state) {
       run();
       benchmark::ClobberMemory();
