@@ -56,8 +56,7 @@ struct row_block {
       constexpr bool is_heavy = requires { Fold::is_heavy; };
       constexpr index_t step = is_heavy ? 2 * N : 4 * N;
       const index_t odd_end = length - ((length - i) & -step);
-      // Zen 5, which has AVX-512, gains 10 to 70% by it. Zen 3 loses a fifth from main memory.
-      constexpr bool fetches = register_bytes == 64 && requires { Fold::is_opening; };
+      constexpr bool fetches = tuning::long_rows_fetch_ahead && requires { Fold::is_opening; };
       if constexpr (fetches) lanes.first.prefetch_first(ahead, N);
 #pragma GCC unroll 1
       for (; i != odd_end; i += N) {

@@ -56,6 +56,9 @@ inline constexpr index_t tile_bytes = 16384;
 
 // While a row is folded across its lanes it loads nothing, so rows fetch this far ahead.
 inline constexpr index_t rows_ahead_bytes = 2048;
+// Long rows do so only on Zen 5, which these two features name. It gains 10 to 70%, where Zen 3, Zen 4 and Ice Lake
+// lose up to a third.
+inline constexpr bool long_rows_fetch_ahead = AXFOLD_HAS(__SSE4A__) + AXFOLD_HAS(__AVX512VP2INTERSECT__) == 2;
 
 // A block of columns goes through memory at a stride. If its rows touch and are no longer than this, it gains 15 to 45%
 // by fetching the next block in order. Longer rows gain from it only if they come from main memory.
