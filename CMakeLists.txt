@@ -18,7 +18,7 @@ add_library(axfold INTERFACE)
 target_compile_features(axfold INTERFACE cxx_std_20)
 target_include_directories(axfold INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(axfold INTERFACE xsimd Threads::Threads)
+target_link_libraries(axfold INTERFACE $<BUILD_INTERFACE:xsimd> Threads::Threads)
 add_library(axfold::axfold ALIAS axfold)
 
 # These two always exist. CMake asks for Eigen or MPI only when something links to them.

@@ -16,7 +16,7 @@ endif()
 # Linking to axfold_dev gives a program axfold, its neighbours and the warnings.
 add_library(axfold_dev INTERFACE)
 axfold_require(Eigen3)
-target_link_libraries(axfold_dev INTERFACE axfold::eigen)
+target_link_libraries(axfold_dev INTERFACE axfold_fetched_headers axfold::eigen)
 target_compile_options(axfold_dev INTERFACE ${axfold_warnings} ${leniency})
 # Eigen 5's own AVX-512 matrix product takes Clang minutes and 8 GB under the sanitisers.
 target_compile_definitions(axfold_dev INTERFACE EIGEN_USE_AVX512_GEMM_KERNELS=0)
@@ -43,10 +43,11 @@ if(BUILD_TESTING OR AXFOLD_BUILD_BENCHMARKS)
   target_link_options(axfold_dev INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
 endif()
 
-# Open MPI's settings for several ranks on one machine, on loopback only. Other MPIs ignore them.
+# Open MPI's settings for several ranks on one machine, on loopback only; PRTE is the launcher of its version 5.
 set(axfold_mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_ess_singleton_isolated=1)
+    OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_ess_singleton_isolated=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_oob_tcp_if_include=lo PRTE_MCA_prte_if_include=lo)
 
 # axfold_glob(<variable> <pattern>...): the matching files that AXFOLD_ONLY lets through.
 function(axfold_glob variable)
