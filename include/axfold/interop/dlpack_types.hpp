@@ -4,6 +4,9 @@
 #include <axfold/runtime/dtype.hpp>
 
 #include <dlpack/dlpack.h>
+#ifndef DLPACK_MAJOR_VERSION
+#include "axfold needs DLPack 1.0 or later, but the include path has an older one"
+#endif
 
 #include <optional>
 

@@ -4,7 +4,9 @@
 #include <Eigen/Core>
 #include <axfold/core/element.hpp>
 
-static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "axfold: needs Eigen 3.4 or later");
+#if !EIGEN_VERSION_AT_LEAST(3, 4, 0)
+#include "axfold needs Eigen 3.4 or later, but the include path has an older one"
+#endif
 
 namespace axfold::detail {
 

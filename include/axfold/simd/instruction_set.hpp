@@ -7,7 +7,7 @@ namespace axfold::inline AXFOLD_ISA {
 
 // The vector instructions that the calling file's kernels use, as xsimd names them: "fma3+avx2", "arm64+neon".
 constexpr const char* instruction_set() {
-  return xsimd::make_sized_batch_t<float, detail::register_bytes / sizeof(float)>::arch_type::name();
+  return detail::registers<float, detail::register_bytes / sizeof(float)>::numbers::arch_type::name();
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

@@ -4,6 +4,13 @@
 
 #include <axfold/core/element.hpp>
 
+#include <xsimd/config/xsimd_config.hpp>
+
+// A missing file ends the build with one message, where an #error would be followed by a flood of others.
+#if XSIMD_VERSION_MAJOR < 14
+#include "axfold needs xsimd 14 or later, but the include path has an older one"
+#endif
+
 // g++ 12 warns about the placeholder operands inside its own AVX-512 intrinsics.
 #pragma GCC diagnostic push
 #ifndef __clang__
@@ -37,11 +44,16 @@ struct pack;
 template <std::size_t Bytes, int N>
 struct mask;
 
+// On x86 the kinds of register are named. Of those that xsimd would prefer, AVX-VNNI's round twice in fma, and
+// AVX-512's short ones do not compile under g++ 12 at -O0.
+using sse_registers = std::conditional_t<XSIMD_WITH_FMA3_SSE, xsimd::fma3<xsimd::sse4_2>, xsimd::sse4_2>;
+using avx_registers = std::conditional_t<XSIMD_WITH_FMA3_AVX2, xsimd::fma3<xsimd::avx2>, xsimd::avx2>;
+
 template <class T, int N>
 struct registers {
-  // xsimd would prefer its AVX-VNNI registers, on which its fma rounds twice.
   using numbers =
-      std::conditional_t<sizeof(T) * N == 32 && XSIMD_WITH_FMA3_AVX2, xsimd::batch<T, xsimd::fma3<xsimd::avx2>>,
+      std::conditional_t<XSIMD_WITH_SSE4_2 && (sizeof(T) * N == 16 || sizeof(T) * N == 32),
+                         xsimd::batch<T, std::conditional_t<sizeof(T) * N == 32, avx_registers, sse_registers>>,
                          xsimd::make_sized_batch_t<T, std::size_t{N}>>;
   using flags = typename numbers::batch_bool_type;
 };
