@@ -160,6 +160,27 @@ TEST_CASE("softmax works in place and onto an overlap, and a row does not depend
   }
 }
 
+TEST_CASE("the output's layout changes no bit of softmax and layer_norm, even where it is the operand's transpose") {
+  for (const index_t n : {7, 33, 64}) {
+    const auto x = random_tensor(8, 0, 3, n, n);
+    const auto check = [&](const auto& normalise) {
+      auto wanted = x, apart = x, same = x;
+      normalise(x, ax::as_view(wanted));
+      normalise(x, ax::permute<1, 0>(apart));
+      normalise(same, ax::permute<1, 0>(same));
+      CAPTURE(n);
+      CHECK(same_bits(ax::eval(ax::permute<1, 0>(apart)), wanted));
+      CHECK(same_bits(ax::eval(ax::permute<1, 0>(same)), wanted));
+    };
+    using in = const ax::tensor<float, 2>&;
+    using out = ax::view<float, 2>;
+    check([](in from, out to) { ax::softmax<1>(from, ax::into(to)); });
+    check([](in from, out to) { ax::softmax<0>(from, ax::into(to)); });
+    check([](in from, out to) { ax::log_softmax<1>(from, ax::into(to)); });
+    check([](in from, out to) { ax::layer_norm<1>(from, 2, 10, 0, ax::into(to)); });
+  }
+}
+
 TEST_CASE("softmax of a deferred reduction has the eager bits") {
   const auto x = random_tensor(7, 0, 1, 700, 90, 4);
   CHECK(same_bits(ax::softmax<1>(ax::sum<2>(x, ax::defer)), ax::softmax<1>(ax::sum<2>(x))));

@@ -8,12 +8,18 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Whether lanes go along a slice or across slices. It fixes the order of additions, so the whole output decides.
-inline bool normalises_rows(const strided& out, index_span extents, int axis) {
+// Whether lanes go along a slice or across slices. It fixes the order of additions, so only the operand decides, and a
+// deferred result counts as the tensor that it stands for.
+template <class Formula, int Rank>
+bool normalises_rows(const expression<Formula, Rank>& x, int axis) {
+  auto leaves = x.leaves;
+  for (strided& leaf : leaves) {
+    if (is_pending(leaf)) leaf = settled(leaf, Rank, awaited(leaf).maker->extents.data(), nullptr);
+  }
   loop_nest kept;
-  make_loops(kept, {&out, 1}, 1, extents, ~axis_bit(axis));
-  return extents[static_cast<std::size_t>(axis)] >= 2 * softmax_lanes &&
-         (kept[0].extent < softmax_lanes || absolute(out.stride[axis]) < absolute(out.stride[kept[0].axis]));
+  make_loops(kept, leaves, leaves.size(), x.shape, ~axis_bit(axis));
+  return x.extent(axis) >= 2 * softmax_lanes &&
+         (kept[0].extent < softmax_lanes || pitch_of(leaves, axis) < pitch_of(leaves, kept[0].axis));
 }
 
 template <class T, bool Log, std::size_t Inputs>
@@ -101,7 +107,7 @@ struct softmax_runner {
 
 // It is safe to write while reading.
 template <bool Log, class Out, int Rank, class Formula>
-void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& x, int axis,
+void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& x, int axis, bool by_rows,
                    const executor_ref& executor) {
   using T = value_t<Formula>;
   const mapping<Formula> read{x.formula};
@@ -113,7 +119,7 @@ void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& 
                                                              std::derived_from<Formula, input<T>>,
                                                              std::same_as<canonical_t<Out>, T>,
                                                              axis,
-                                                             normalises_rows(target, x.shape, axis)};
+                                                             by_rows};
   if constexpr (defers<Formula>) {
     run_in_tiles(job{x.leaves, x.shape, axis_bit(axis)}, {&target, 1}, executor, runner);
   } else {
@@ -137,7 +143,8 @@ auto softmax_of(X& x, const Options&... options) {
         return converted<T, promoting>(given);
     }();
     const executor_ref executor = executor_among(options...);
-    write_safely(out, values, executor, [&](const auto& to) { write_softmax<Log>(to, values, axis, executor); });
+    write_safely(out, values, executor,
+                 [&](const auto& to) { write_softmax<Log>(to, values, axis, normalises_rows(given, axis), executor); });
   };
   return deliver_same_shape<X>(given.shape, fill, options...);
 }
