@@ -23,6 +23,30 @@ outcome reduce_all(const reduce_desc& d, dtype from, const numbers& values, dtyp
 
 position listed(std::span<const index_t> values) { return {values.begin(), values.end()}; }
 
+TEST_CASE("Any byte but 0 is true in a plan") {
+  for (const index_t rows : {1, 900}) {
+    any_tensor input(tensor_desc(dtype::boolean, {rows, 45}));
+    for (std::size_t i = 0; i < input.memory.size(); ++i)
+      input.memory[i] = std::array{std::byte{0}, std::byte{2}, std::byte{128}, std::byte{255}, std::byte{1}}[i % 5];
+    const auto reduced = [&](const reduce_desc& d, dtype to, index_t columns) {
+      any_tensor output(tensor_desc(to, {1, columns}));
+      run_plan(plan_reduce(d, input.desc, output.desc), input, output);
+      return output;
+    };
+    for (const reduce_op op : {reduce_op::sum, reduce_op::norm1, reduce_op::sum_squares})
+      CHECK(reduced({.op = op}, dtype::i64, 1).values() == numbers{36.0L * rows});
+    CHECK(reduced({.op = reduce_op::mean}, dtype::f64, 1).values() == numbers{0.8});
+    for (const reduce_desc& d : {reduce_desc{.op = reduce_op::min},
+                                 {.op = reduce_op::max},
+                                 {.op = reduce_op::amax},
+                                 {.op = reduce_op::prod},
+                                 {.op = reduce_op::max, .indices = dtype::i32}}) {
+      CHECK(std::ranges::count(reduced(d, dtype::boolean, 45).memory, std::byte{1}) == 36);
+      CHECK(std::ranges::count(reduced(d, dtype::u8, 45).memory, std::byte{1}) == 36);
+    }
+  }
+}
+
 TEST_CASE("A tensor_desc takes lists, spans and ranges of any integers") {
   const std::size_t rows = 2;
   const std::vector<int> extents{2, 3, 4};

@@ -186,8 +186,9 @@ struct direct_cell {
 
   template <int N>
   AXFOLD_INLINE static void step(std::byte* slot, const source_row& row, index_t i) {
-    const auto old = load<lane, N>(slot + i * lane_bytes);
-    auto next = Loop::step::apply(old, load<lane, N>(row.values + i * lane_bytes));
+    using T = typename Loop::results::template at<0>;
+    const auto old = load_as<lane, T, N>(slot + i * lane_bytes);
+    auto next = Loop::step::apply(old, load_as<lane, T, N>(row.values + i * lane_bytes));
     if constexpr (Masked) next = select(load<bool, N>(row.valid + i), next, old);
     store(slot + i * lane_bytes, next);
   }

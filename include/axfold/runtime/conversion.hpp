@@ -23,16 +23,16 @@ AXFOLD_KERNEL void convert_run(std::byte* to, const std::byte* from, index_t cou
   }
 }
 
-// To int64_t, float, double or complex<double>. Null if the bits can stay as they are.
+// To uint8_t, int64_t, float, double or complex<double>. Null if the bits can stay as they are.
 template <class Wide>
 conversion widening(dtype from) {
   return with_element(from, []<class T>() -> conversion {
-    using From = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
     constexpr bool is_of_its_kind =
         complex_number<T> == complex_number<Wide> && (std::integral<T> || !std::integral<Wide>);
-    constexpr bool differs = sizeof(T) < sizeof(Wide) || (std::integral<T> && std::same_as<Wide, double>);
+    constexpr bool differs =
+        sizeof(T) < sizeof(Wide) || std::same_as<T, bool> || (std::integral<T> && std::same_as<Wide, double>);
     if constexpr (is_of_its_kind && differs)
-      return &convert_run<From, promoting<Wide>>;
+      return &convert_run<T, promoting<Wide>>;
     else
       return nullptr;
   });

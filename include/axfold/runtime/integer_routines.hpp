@@ -71,7 +71,7 @@ template <class Lazy>
   const bool may_wrap = is_integral(desc.compute.value_or(input));
   if ((needs_order(op) && !desc.indices) || (op == reduce_op::sum && (may_wrap || size < 4)) ||
       (op == reduce_op::mean && size < 4)) {
-    return size == 1   ? direct_integer_routine<std::uint8_t>(op, input)
+    return size == 1   ? widened<std::uint8_t>(input, direct_integer_routine<std::uint8_t>(op, input))
            : size == 2 ? direct_integer_routine<std::int16_t>(op, input)
            : size == 4 ? direct_integer_routine<std::int32_t>(op, input)
                        : direct_integer_routine<std::int64_t>(op, input);

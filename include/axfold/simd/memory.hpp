@@ -34,7 +34,7 @@ AXFOLD_INLINE pack<T, N> every_other(const pack<T, N>& a, const pack<T, N>& b) {
 template <class T, int N>
 AXFOLD_INLINE lanes_t<T, N> load(const std::byte* from) {
   if constexpr (std::same_as<T, bool>) {
-    return load<std::int8_t, N>(from) > 0;
+    return load<std::int8_t, N>(from) != 0;  // Masks from images and NumPy may hold any byte.
   } else if constexpr (half_float<T>) {
     return {load<std::uint16_t, N>(from)};
   } else if constexpr (complex_number<T>) {

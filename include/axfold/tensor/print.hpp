@@ -61,6 +61,8 @@ class printer {
       text << static_cast<float>(value);
     else if constexpr (integer<canonical_t<T>>)
       text << +value;  // A byte is a number here.
+    else if constexpr (std::same_as<canonical_t<T>, bool>)
+      text << (*reinterpret_cast<const unsigned char*>(&value) != 0);
     else
       text << value;
     return text.str();
