@@ -16,6 +16,12 @@ struct mapping {
   using cursor = place<leaves>;
   static constexpr index_t size = sizeof(value_t<Formula>);
 
+  // The lanes of a staged block: fewer for a large formula, so that the stack does not grow with it.
+  static constexpr index_t staged_lanes = []<class... T>(type_list<T...> /*leaves*/) {
+    const auto fitting = std::bit_floor(tuning::map_stage_bytes / (sizeof(T) + ... + sizeof(value_t<Formula>)));
+    return std::clamp<index_t>(static_cast<index_t>(fitting), tuning::narrow_map, tuning::folded_lanes * width);
+  }(leaves{});
+
   // A slow formula hides the wait for its output's lines, and loses a tenth by streaming.
   static constexpr bool may_stream = defers<Formula> && !is_slow<Formula> && std::floating_point<value_t<Formula>>;
 
@@ -67,12 +73,15 @@ struct mapping {
     const bool contiguous = stride == size && (box.copies == 1 || copy_stride == size * box.width.extent);
     const cursor origin = cursor::at(operands, box, rank);
     std::byte* const out_origin = address_at(out, box.start, rank);
-    stage_buffers<leaves, width> room;
-    stage_buffers<type_list<value_t<Formula>>, width> out_room;
+    constexpr index_t packs = staged_lanes / width + 2;
+    stage_buffers<leaves, width, packs> room;
+    stage_buffers<type_list<value_t<Formula>>, width, packs> out_room;
     const loop copies = box.copies > 1 ? loop{box.copies, box.run.axis} : no_loop;
-    reader<leaves, width> in(room, operands, {no_loop, box.width.axis, copies, box.run.axis}, box.width.extent, width);
+    reader<leaves, width, packs> in(room, operands, {no_loop, box.width.axis, copies, box.run.axis}, box.width.extent,
+                                    width);
     // Leaves that are constant along a row are spread for many rows at once.
-    const index_t block = std::min(in.widest(1) > room.capacity ? tuning::near_block : box.block, box.run.extent);
+    const index_t block =
+        std::min({in.widest(1) > room.capacity ? tuning::near_block : box.block, box.run.extent, packs / 2});
     const index_t widest = std::min(in.widest(block), contiguous ? INT64_MAX : out_room.capacity) - width;
     const pieces strips{box.width.extent, box.copies > 1 ? box.width.extent : widest, width};
     const next_tile next(operands, rank, box);

@@ -68,12 +68,12 @@ struct window {
 };
 
 // Room for the leaves that are copied. It is apart from the reader, whose members can then stay in registers.
-template <class Leaves, int N>
+template <class Leaves, int N, index_t Packs = tuning::stage_packs>
 struct stage_buffers;
 
-template <class... T, int N>
-struct stage_buffers<type_list<T...>, N> {
-  static constexpr index_t capacity = tuning::stage_packs * N;
+template <class... T, int N, index_t Packs>
+struct stage_buffers<type_list<T...>, N, Packs> {
+  static constexpr index_t capacity = Packs * N;
 
   std::byte* of(std::size_t leaf) {
     std::size_t at = 0;
@@ -91,15 +91,15 @@ struct stage_buffers<type_list<T...>, N> {
 template <class T>
 using stager_of = stager<sizeof(T), std::same_as<T, lane_address>>;
 
-template <class Leaves, int N, class Each = std::make_index_sequence<Leaves::size>>
+template <class Leaves, int N, index_t Packs = tuning::stage_packs, class Each = std::make_index_sequence<Leaves::size>>
 class reader;
 
-template <class... T, int N, std::size_t... I>
-class reader<type_list<T...>, N, std::index_sequence<I...>> {
+template <class... T, int N, index_t Packs, std::size_t... I>
+class reader<type_list<T...>, N, Packs, std::index_sequence<I...>> {
   using leaves = type_list<T...>;
 
  public:
-  using buffers = stage_buffers<leaves, N>;
+  using buffers = stage_buffers<leaves, N, Packs>;
 
   // A kernel reads `reach` lanes from each place that it takes from a window.
   reader(buffers& room, [[maybe_unused]] const strided* from, [[maybe_unused]] const lane_loops& along,

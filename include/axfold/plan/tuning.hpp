@@ -76,6 +76,9 @@ inline constexpr index_t stage_packs = folded_lanes + 2;
 inline constexpr index_t narrow_map = 64;
 inline constexpr index_t folded_map_lanes = 1024;
 
+// Its blocks for all leaves and the output share this much of the stack.
+inline constexpr index_t map_stage_bytes = 32768;
+
 // A tile of `defer`: what it touches stays in L2 between its steps, and pays for their plans. Where it cuts across
 // memory it takes runs of a page, which the prefetchers need, as long as its scratch stays below the last figure.
 inline constexpr index_t deferred_tile_bytes = index_t{1} << 17;

@@ -10,12 +10,15 @@ namespace axfold::detail::inline AXFOLD_ISA {
 struct map_step {
   const void* mapping;
   void (*run)(const void*, const strided*, int, const slab&);
+  index_t folded_lanes = tuning::folded_map_lanes;
 
   template <class Mapping>
   static map_step of(const Mapping& typed) {
-    return {&typed, [](const void* erased, const strided* operands, int rank, const slab& box) {
+    return {&typed,
+            [](const void* erased, const strided* operands, int rank, const slab& box) {
               (*static_cast<const Mapping*>(erased))(operands, rank, box);
-            }};
+            },
+            std::min(Mapping::staged_lanes, tuning::folded_map_lanes)};
   }
 };
 
@@ -44,7 +47,7 @@ inline void run_map(std::span<strided> operands, index_span extents, const map_s
 
   const loop width = nest[0];
   const loop rows = nest[1];
-  const index_t copies = width.extent < tuning::narrow_map ? tuning::folded_map_lanes / width.extent : 1;
+  const index_t copies = width.extent < tuning::narrow_map ? step.folded_lanes / width.extent : 1;
   const bool transposes = std::any_of(operands.begin(), operands.end(), [&](const strided& x) {
     return x.stride[rows.axis] == x.size && absolute(x.stride[width.axis]) > x.size;
   });
