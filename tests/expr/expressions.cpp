@@ -152,6 +152,22 @@ TEST_CASE("an expression owns its temporaries and refers to named tensors") {
   CHECK(elements_of(ax::eval(copy)) == list{11, 13});
 }
 
+TEST_CASE("an expression follows a tensor that is assigned another of its shape") {
+  auto t = vector_of({1, 2});
+  const auto next = vector_of({3, 4});
+  const auto e = t * 2;
+  const float* const storage = t.data();
+  t = next;
+  CHECK(elements_of(ax::eval(e)) == list{6, 8});
+  t = ax::eval(e);
+  CHECK(elements_of(ax::eval(e)) == list{12, 16});
+  CHECK(t.data() == storage);
+  t = vector_of({1, 2, 3});
+  CHECK(elements_of(t) == list{1, 2, 3});
+  t = next;
+  CHECK(elements_of(t) == list{3, 4});
+}
+
 TEST_CASE("adaptors take expressions") {
   const auto x = counting(ax::tensor<float, 2>({2, 3}));
   const auto row = vector_of({10, 20, 30});

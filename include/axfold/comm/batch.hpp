@@ -62,7 +62,7 @@ class batch {
   template <class Op, class Root, class X, class... Options>
   void add(Root root, X&& x, const Options&... options) {
     detail::comm::check_call<Op, X, detail::comm::fusion, Options...>();
-    static_assert(detail::stored<X> || !detail::evaluated_first<X>,
+    static_assert(detail::stored<X> || !(detail::marks_of<X> & detail::mark::transient),
                   "axfold: a batch would evaluate this expression only once; store it in a named object");
     std::optional<index_t> id;
     if constexpr (detail::has_option<detail::comm::fusion, Options...>)

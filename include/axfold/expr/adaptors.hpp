@@ -34,7 +34,7 @@ struct axis_map {
 template <class X, class MakeMap>
 auto remap(X&& x, const MakeMap& make_map) {
   if constexpr (stored<X> && !(number<std::remove_cvref_t<X>> && !std::is_lvalue_reference_v<X>)) {
-    const auto from = as_view(std::forward<X>(x));
+    const auto from = plain_view(std::forward<X>(x));
     const auto map = make_map(from.extents());
     auto strides = map.step;
     for (std::size_t axis = 0; axis < strides.size(); ++axis) {
@@ -42,13 +42,15 @@ auto remap(X&& x, const MakeMap& make_map) {
     }
     const index_t offset = product(map.extents) > 0 ? offset_at(from.strides().data(), map.start.data(), from.rank) : 0;
     constexpr int rank = std::tuple_size_v<typename decltype(map.extents)::base>;
-    return view<typename decltype(from)::element_type, rank>(from.data() + offset, map.extents, strides);
+    return with_marks<marks_at_rank<X, rank>>(
+        view<typename decltype(from)::element_type, rank>(from.data() + offset, map.extents, strides));
   } else {
     auto from = to_expression(std::forward<X>(x));
     const auto map = make_map(from.extents());
     for (strided& leaf : from.leaves) leaf = map.apply(leaf);
     constexpr int rank = std::tuple_size_v<typename decltype(map.extents)::base>;
-    return expression<decltype(from.formula), rank>{from.formula, map.extents, from.leaves, std::move(from.owned)};
+    return with_marks<marks_at_rank<X, rank>>(
+        expression<decltype(from.formula), rank>{from.formula, map.extents, from.leaves, std::move(from.owned)});
   }
 }
 
@@ -132,6 +134,7 @@ auto broadcast_to(X&& x, I... new_extents) {
   constexpr int from = detail::rank_of<X>;
   constexpr int to = sizeof...(I);
   static_assert(to >= from, "axfold: broadcast_to needs at least as many extents as the operand has axes");
+  detail::check_column_broadcast<detail::marks_of<X>, to>();
   return detail::remap(std::forward<X>(x), [&](const dims<from>& extents) {
     detail::axis_map<from, to> map;
     map.extents = {new_extents...};

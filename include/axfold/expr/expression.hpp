@@ -42,16 +42,16 @@ expression<input<canonical_t<T>>, Rank> leaf_expression(const view<T, Rank>& x, 
 }
 
 // Numbers are copied, temporaries that own storage are taken over, and all else is referred to.
-template <operand X>
+template <readable X>
 auto to_expression(X&& x) {
-  using plain = std::remove_cvref_t<X>;
+  using plain = unmarked_t<X>;
   if constexpr (std::same_as<plain, long double>) {
     return to_expression(static_cast<double>(x));
   } else if constexpr (number<plain>) {
     return expression<constant<canonical_t<plain>>, 0>{{std::bit_cast<canonical_t<plain>>(x)}, {}, {}, {}};
   } else if constexpr (dying_owner<X>) {
     const auto held = std::make_shared<const plain>(std::forward<X>(x));
-    return leaf_expression(as_view(*held), held);
+    return leaf_expression(plain_view(*held), held);
   } else if constexpr (stored<X>) {
     return leaf_expression(traits_of<X>::view_of(x));
   } else if constexpr (evaluated_first<X>) {
@@ -105,6 +105,13 @@ auto make_call(F function, expression<Formulas, Ranks>... parts) {
   ((leaf = put_leaves(leaf, parts, rank)), ...);
   ((result.owned = keep_both(std::move(result.owned), std::move(parts.owned))), ...);
   return result;
+}
+
+// The expression as a user gets it, when it was made from operands of types X that broadcast to its shape.
+template <class... X, class Formula, int Rank>
+auto made_from(expression<Formula, Rank> e) {
+  check_column_broadcast<marks_of<X...>, Rank>();
+  return with_marks<marks_of<X...>>(std::move(e));
 }
 
 template <class T, template <class> class Conversion, class Formula, int Rank>

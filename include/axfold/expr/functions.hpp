@@ -8,11 +8,12 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class X>
-concept keeps_own_functions = std::same_as<std::remove_cvref_t<X>, long double> || traits_of<X>::has_own_functions;
+concept keeps_own_functions = std::same_as<std::remove_cvref_t<X>, long double> ||
+                              eigen_object<std::remove_cvref_t<X>> || traits_of<X>::has_own_functions;
 
 // Names that the standard library or Eigen also has are left to them for their own types.
 template <class... X>
-concept claimed = (operand<X> && ...) && (!keeps_own_functions<X> || ...);
+concept claimed = (!keeps_own_functions<X> || ...) && (operand<X> && ...);
 
 // The standard library has these for complex scalars only.
 #define AXFOLD_COMPLEX_BY_LANE(name)                                                                       \
@@ -112,15 +113,16 @@ auto maximum(A&& a, B&& b) {
 template <operand Condition, operand Yes, operand No>
 auto select(Condition&& condition, Yes&& yes, No&& no) {
   using T = common_t<Yes, No>;
-  return make_call<T>(select_of{}, converted<bool, promoting>(to_expression(std::forward<Condition>(condition))),
-                      converted<T, promoting>(to_expression(std::forward<Yes>(yes))),
-                      converted<T, promoting>(to_expression(std::forward<No>(no))));
+  return made_from<Condition, Yes, No>(
+      make_call<T>(select_of{}, converted<bool, promoting>(to_expression(std::forward<Condition>(condition))),
+                   converted<T, promoting>(to_expression(std::forward<Yes>(yes))),
+                   converted<T, promoting>(to_expression(std::forward<No>(no)))));
 }
 
 // To an integer it truncates and saturates, and NaN becomes 0.
 template <element T, operand X>
 auto cast(X&& x) {
-  return converted<canonical_t<T>, converting>(to_expression(std::forward<X>(x)));
+  return made_from<X>(converted<canonical_t<T>, converting>(to_expression(std::forward<X>(x))));
 }
 
 template <class F, class T>
@@ -137,8 +139,8 @@ struct by_lane {
 template <std::copy_constructible F, operand... X>
 auto elementwise(F f, X&&... operands) {
   const auto build = [&]<class T>(std::type_identity<T>, auto function) {
-    return make_call<T>(std::move(function),
-                        converted<computed_t<element_t<X>>, promoting>(to_expression(std::forward<X>(operands)))...);
+    return made_from<X...>(make_call<T>(std::move(function), converted<computed_t<element_t<X>>, promoting>(
+                                                                 to_expression(std::forward<X>(operands)))...));
   };
   if constexpr (takes_packs<F>) {
     using result = std::invoke_result_t<const F&, lanes_t<computed_t<element_t<X>>, 1>...>;

@@ -45,7 +45,7 @@ struct complement {
 
 template <native X>
 auto operator+(X&& x) {
-  return converted<arithmetic_t<X>, promoting>(to_expression(std::forward<X>(x)));
+  return made_from<X>(converted<arithmetic_t<X>, promoting>(to_expression(std::forward<X>(x))));
 }
 
 template <native X>

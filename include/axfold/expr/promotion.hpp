@@ -37,7 +37,8 @@ using ordered_t = typename ordered<T>::type;
 // function(operands...), each first promoted to In.
 template <class Out, class In, class F, class... X>
 auto promoted_call(F function, X&&... operands) {
-  return make_call<Out>(function, converted<In, promoting>(to_expression(std::forward<X>(operands)))...);
+  return made_from<X...>(
+      make_call<Out>(function, converted<In, promoting>(to_expression(std::forward<X>(operands)))...));
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,7 +1,7 @@
 // Eigen's matrices and arrays as operands.
 #pragma once
 
-#include <axfold/interop/eigen_types.hpp>
+#include <axfold/interop/eigen_dense_storage.hpp>
 #include <axfold/tensor/operand.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -22,20 +22,35 @@ using dense_like_t =
     std::conditional_t<derives_from<X, Eigen::ArrayBase>, Eigen::Array<T, Eigen::Dynamic, Columns, Order>,
                        Eigen::Matrix<T, Eigen::Dynamic, Columns, Order>>;
 
+// Zero(), Constant(), LinSpaced() and their like, whose functors refer to nothing.
+template <class X>
+inline constexpr bool is_eigen_constant = false;
+template <class F, class Plain>
+inline constexpr bool is_eigen_constant<Eigen::CwiseNullaryOp<F, Plain>> =
+    std::is_empty_v<F> || one_of<F, Eigen::internal::scalar_constant_op<typename Plain::Scalar>,
+                                 Eigen::internal::linspaced_op<typename Plain::Scalar>>;
+
 template <eigen_matrix_like X>
 struct operand_traits<X> {
-  static constexpr bool has_own_functions = true;
   static constexpr bool owns_storage = derives_from<X, Eigen::PlainObjectBase>;
-  static constexpr bool has_storage = eigen_dense<X> && requires { requires(X::Flags & Eigen::DirectAccessBit) != 0; };
+  static constexpr bool has_storage = eigen_dense<X> && has_grid<X>;
+  static constexpr bool may_view_temporary =
+      has_storage && !owns_storage && !requires { requires dense_storage_of<X>::is_map; };
+  static constexpr bool is_constant = is_eigen_constant<X>;
+  static constexpr bool is_column =
+      eigen_dense<X> && requires { requires X::ColsAtCompileTime == 1 && X::RowsAtCompileTime != 1; };
 
   template <class Self>
     requires has_storage
   static auto view_of(Self& x) {
-    using T = std::remove_pointer_t<decltype(x.data())>;
+    constexpr bool is_writable = !std::is_const_v<Self> && (X::Flags & Eigen::LvalueBit) != 0;
+    using T = std::conditional_t<is_writable, typename X::Scalar, const typename X::Scalar>;
+    const auto grid = dense_storage_of<X>::grid(static_cast<const eigen_dense_t<X>&>(x));
+    T* const first = const_cast<T*>(grid.data());
     if constexpr (X::IsVectorAtCompileTime)
-      return view<T, 1>(x.data(), {x.size()}, {x.innerStride()});
+      return view<T, 1>(first, {grid.size()}, {grid.stride(X::ColsAtCompileTime == 1 ? 0 : 1)});
     else
-      return view<T, 2>(x.data(), {x.rows(), x.cols()}, {x.rowStride(), x.colStride()});
+      return view<T, 2>(first, grid.extents(), grid.strides());
   }
 
   static auto evaluate(const X& x)

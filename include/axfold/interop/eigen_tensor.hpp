@@ -34,6 +34,7 @@ struct tensor_storage {};
 template <bool Owns>
 struct dense_tensor_storage {
   static constexpr bool owns_storage = Owns;
+  static constexpr bool may_view_temporary = false;
 
   template <class Self>
   static auto view_of(Self& x) {
@@ -64,6 +65,7 @@ struct tensor_storage<Eigen::TensorMap<Plain, Options, Pointer>> : dense_tensor_
 template <class Inner>
 struct tensor_part_storage {
   static constexpr bool owns_storage = false;
+  static constexpr bool may_view_temporary = traits_of<Inner>::owns_storage || traits_of<Inner>::may_view_temporary;
 
   static auto whole_of(const auto& part) { return traits_of<Inner>::view_of(const_cast<Inner&>(part.expression())); }
 
@@ -126,7 +128,6 @@ struct tensor_storage<Eigen::TensorShufflingOp<Order, Inner>> : tensor_part_stor
 template <eigen_tensor X>
 struct operand_traits<X> : tensor_storage<eigen_tensor_t<X>> {
   using traits = Eigen::internal::traits<eigen_tensor_t<X>>;
-  static constexpr bool has_own_functions = true;
 
   static auto evaluate(const X& x)
     requires(!requires { tensor_storage<eigen_tensor_t<X>>::owns_storage; })

@@ -13,14 +13,22 @@ concept mdspan_like = requires(const X& x) {
   x.mapping();
 };
 
+// The accessor that X's own template has when none is named.
+template <template <class...> class Mdspan, class T, class Extents, class Layout, class Accessor>
+typename Mdspan<T, Extents, Layout>::accessor_type default_accessor_of(const Mdspan<T, Extents, Layout, Accessor>* x);
+
+template <class X>
+concept has_default_accessor = requires(const X* x) {
+  { default_accessor_of(x) } -> std::same_as<typename X::accessor_type>;
+};
+
 template <mdspan_like X>
 struct operand_traits<X> {
   static constexpr bool owns_storage = false;
 
   static auto view_of(const X& x) {
     using T = typename X::element_type;
-    static_assert(X::is_always_strided() && std::same_as<typename X::reference, T&> &&
-                      std::same_as<typename X::data_handle_type, T*>,
+    static_assert(X::is_always_strided() && has_default_accessor<X>,
                   "axfold: an mdspan needs a strided layout and the default accessor");
     constexpr int rank = static_cast<int>(X::rank());
     auto extents = dims<rank>::filled(0);

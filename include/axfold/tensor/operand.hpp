@@ -1,6 +1,7 @@
 // What may be an operand or an output, and how its storage is reached.
 #pragma once
 
+#include <axfold/tensor/marks.hpp>
 #include <axfold/tensor/tensor.hpp>
 
 #include <iterator>
@@ -41,13 +42,27 @@ struct standard_operand<T> {
   }
 };
 
+// Known by its members, since Eigen may not have been included here.
+template <class T>
+concept eigen_object = requires {
+  typename T::Scalar;
+  typename T::StorageKind;
+};
+
 // interop/ specialises this for a type without const or reference. A specialisation has either
 //   view_of(x), and owns_storage, which tells whether that view dies with x; or
 //   evaluate(x), which returns an operand that has storage.
-// It may add make_result<T, Rank>(extents), which makes what an eager call returns at rank 1 and above, and
-// has_own_functions, where `abs(x)` and the like already have a meaning.
+// It may add
+//   make_result<T, Rank>(extents), which makes what an eager call returns at rank 1 and above;
+//   has_own_functions, where `abs(x)` and the like already have a meaning;
+//   is_constant, where evaluate(x) reads nothing that could change;
+//   may_view_temporary, where a temporary x may point into storage that dies with its statement; and
+//   is_column, for a vector that must not broadcast as a row.
 template <class T>
-struct operand_traits : standard_operand<T> {};
+struct operand_traits : standard_operand<T> {
+  // A vector would pass for a range, and one call would have two meanings in one program.
+  static_assert(!eigen_object<T>, "axfold: an Eigen object needs #include <axfold/eigen.hpp>");
+};
 
 template <class T, int Rank>
 struct operand_traits<view<T, Rank>> {
@@ -65,7 +80,7 @@ struct operand_traits<tensor<T, Rank>> {
 };
 
 template <class X>
-using traits_of = operand_traits<std::remove_cvref_t<X>>;
+using traits_of = operand_traits<unmarked_t<X>>;
 
 template <class X>
 concept stored = requires(std::remove_reference_t<X>& x) { traits_of<X>::view_of(x); };
@@ -82,7 +97,26 @@ template <class T, int Rank>
 inline constexpr bool is_native<tensor<T, Rank>> = true;
 
 template <class X>
-concept native = is_native<std::remove_cvref_t<X>>;
+concept native = is_native<unmarked_t<X>>;
+
+template <class X>
+concept readable = stored<X> || native<X> || evaluated_first<X> || number<std::remove_cvref_t<X>>;
+
+// The marks of what is made from an operand or an option. X is what a forwarding reference deduces.
+template <class X>
+inline constexpr mark_bits own_marks =
+    marking<std::remove_cvref_t<X>>::bits | (requires { requires traits_of<X>::is_column; } ? mark::column : 0) |
+    ((evaluated_first<X> && !requires { requires traits_of<X>::is_constant; }) ||
+             (!std::is_lvalue_reference_v<X> && requires { requires traits_of<X>::may_view_temporary; })
+         ? mark::transient
+         : 0);
+
+template <class... X>
+inline constexpr mark_bits marks_of = (own_marks<X> | ... | 0U);
+
+// The marks of what is cut from X, or is X with other axes.
+template <class X, int Rank>
+inline constexpr mark_bits marks_at_rank = marks_of<X> & (Rank == 1 ? ~0U : ~mark::column);
 
 // X is what a forwarding reference deduces.
 template <class X>
@@ -90,6 +124,13 @@ concept dying_owner = stored<X> && !std::is_lvalue_reference_v<X> && traits_of<X
 
 template <stored X>
 using view_t = std::remove_cvref_t<decltype(traits_of<X>::view_of(std::declval<std::remove_reference_t<X>&>()))>;
+
+template <class X>
+auto plain_view(X&& x) {
+  static_assert(stored<X>, "axfold: an expression has no storage to view; eval it first");
+  static_assert(!dying_owner<X>, "axfold: a view of a temporary would dangle; give the temporary a name");
+  return traits_of<X>::view_of(x);
+}
 
 // Storage for a result, of the family of the operand X. Its elements are not set.
 template <class X, class T, int Rank>
@@ -107,18 +148,16 @@ namespace axfold::inline AXFOLD_ISA {
 
 // A view, a tensor, an expression, a contiguous range, a number or, with its header, an Eigen or mdspan object.
 template <class X>
-concept operand =
-    detail::stored<X> || detail::native<X> || detail::evaluated_first<X> || detail::number<std::remove_cvref_t<X>>;
+concept operand = detail::readable<X> && detail::refuse_held<X>();
 
 // An operand whose elements can be written.
 template <class X>
 concept output = detail::stored<X> && !std::is_const_v<typename detail::view_t<X>::element_type>;
 
+// The caller vouches that the storage under a temporary Eigen block outlives the view.
 template <operand X>
 auto as_view(X&& x) {
-  static_assert(detail::stored<X>, "axfold: an expression has no storage to view; eval it first");
-  static_assert(!detail::dying_owner<X>, "axfold: a view of a temporary would dangle; give the temporary a name");
-  return detail::traits_of<X>::view_of(x);
+  return detail::with_marks < detail::marks_of<X> & detail::mark::column > (detail::plain_view(std::forward<X>(x)));
 }
 
 }  // namespace axfold::inline AXFOLD_ISA
@@ -128,7 +167,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class X>
 auto as_output(X&& x) {
   static_assert(output<X>, "axfold: an output needs writable storage: not const, and not an expression");
-  return as_view(std::forward<X>(x));
+  return plain_view(std::forward<X>(x));
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

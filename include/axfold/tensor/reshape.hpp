@@ -50,12 +50,13 @@ namespace axfold::inline AXFOLD_ISA {
 // One extent may be -1, for what is left.
 template <operand X, std::integral... I>
 auto reshape(X&& x, I... new_extents) {
-  const auto from = as_view(std::forward<X>(x));
+  const auto from = detail::plain_view(std::forward<X>(x));
   dims<sizeof...(I)> extents{new_extents...};
   detail::require(detail::resolve_extents(extents, from.extents()));
   auto strides = detail::row_major_strides(extents);
   if (from.size() > 0) detail::require(detail::reshaped_strides(strides, extents, from.strides(), from.extents()));
-  return view<typename decltype(from)::element_type, sizeof...(I)>(from.data(), extents, strides);
+  return detail::with_marks<detail::marks_at_rank<X, sizeof...(I)>>(
+      view<typename decltype(from)::element_type, sizeof...(I)>(from.data(), extents, strides));
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

@@ -62,8 +62,21 @@ class tensor : public detail::bases::shaped<std::conditional_t<Rank == 0, T, T*>
   // Leaves `other` with no elements.
   AXFOLD_PER_ISA tensor(tensor&& other) noexcept : tensor() { swap(other); }
 
-  AXFOLD_PER_ISA tensor& operator=(tensor other) & noexcept {
-    swap(other);
+  // Under the same shape the storage stays, so that views and expressions of this tensor see the new elements.
+  AXFOLD_PER_ISA tensor& operator=(const tensor& other) & {
+    if (extents_ != other.extents_)
+      tensor(other).swap(*this);
+    else if (this != &other)
+      std::copy_n(other.data(), size(), data());
+    return *this;
+  }
+
+  AXFOLD_PER_ISA tensor& operator=(tensor&& other) & noexcept {
+    tensor taken(std::move(other));
+    if (extents_ != taken.extents_)
+      swap(taken);
+    else
+      std::copy_n(taken.data(), size(), data());
     return *this;
   }
 

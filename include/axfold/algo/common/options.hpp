@@ -1,6 +1,7 @@
 // The options that carry operands, axes or executors.
 #pragma once
 
+#include <axfold/algo/common/held_options.hpp>
 #include <axfold/core/axes.hpp>
 #include <axfold/core/options.hpp>
 #include <axfold/exec/executor.hpp>
@@ -28,6 +29,7 @@ const auto& mask_among(const dims<Rank>& shape, const Options&... options) {
   const auto& mask = get_option<kind::where>(options...).mask;
   static_assert(std::remove_cvref_t<decltype(mask)>::rank <= Rank,
                 "axfold: the mask of where has more axes than the tensor that it masks");
+  check_column_broadcast<marks_of<option_t<kind::where, Options...>>, Rank>();
   require(check_broadcast("where: the mask", mask.shape, shape));
   return mask;
 }
@@ -94,7 +96,8 @@ auto where(Mask&& mask) {
   static_assert(!detail::number<std::remove_cvref_t<Mask>>,
                 "axfold: where takes a mask, not a plain bool; did a comparison have no tensor on either side?");
   static_assert(std::same_as<detail::element_t<Mask>, bool>, "axfold: where takes a mask of bool; write mask != 0");
-  return detail::masking<detail::expression_t<Mask>>{{}, detail::to_expression(std::forward<Mask>(mask))};
+  return detail::with_marks<detail::marks_of<Mask>>(
+      detail::masking<detail::expression_t<Mask>>{{}, detail::to_expression(std::forward<Mask>(mask))});
 }
 
 // The executor must outlive the call.

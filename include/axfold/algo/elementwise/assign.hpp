@@ -68,6 +68,7 @@ void assign(Out&& out, X&& x, const Options&... options) {
   using T = detail::canonical_t<typename decltype(target)::value_type>;
   static_assert(detail::rank_of<X&> <= target.rank,
                 "axfold: assign needs an output with at least as many axes as the operand");
+  detail::check_column_broadcast<detail::marks_of<X>, target.rank>();
   const auto values = detail::converted<T, detail::converting_result>(detail::to_expression(x));
   detail::require(detail::check_broadcast("assign: the operand", values.shape, target.extents()));
   if constexpr (detail::has_option<detail::kind::where, Options...>) {

@@ -75,6 +75,11 @@ class accumulator {
     take_incoming(values.shape, shape.slice_size());
   }
 
+  // See held_options.hpp.
+  template <class... Arguments>
+    requires detail::any_held<Arguments...>
+  void update(Arguments&&...) = delete;
+
   // As if the other's chunks came after those seen here.
   void merge(const accumulator& other) {
     if (other.omits_nan_ != omits_nan_ || !detail::same_powers(parameters_, other.parameters_)) {

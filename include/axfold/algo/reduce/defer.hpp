@@ -64,8 +64,10 @@ auto deferred_results(const Reduction& work, const Options&... options) {
     const auto node = std::make_shared<const deferred_reduction<Reduction, std::decay_t<decltype(store)>, types::size>>(
         work, store, std::array{index_t{sizeof(typename types::template at<I>)}...},
         has_column_major_results<X, Rank>());
-    std::tuple results{expression<pending_input<typename types::template at<I>>, Rank>{
-        {}, extents, {pending_leaf(node->result(I), keeps_reduced<Options...>)}, node}...};
+    constexpr mark_bits marks =
+        (marks_of<X, Options...> & mark::transient) | marks_of<decltype(make_result<X, float, Rank>(extents))>;
+    std::tuple results{with_marks<marks>(expression<pending_input<typename types::template at<I>>, Rank>{
+        {}, extents, {pending_leaf(node->result(I), keeps_reduced<Options...>)}, node})...};
     return Binding::op::template assemble<typename Binding::policy>(results);
   }(std::make_index_sequence<Binding::results::size>{});
 }

@@ -54,7 +54,7 @@ namespace axfold::inline AXFOLD_ISA {
 
 // An option such as `keepdims` or `into(out)`, or an op that carries its parameters.
 template <class T>
-concept option = requires { typename T::option_kind; } || reduction_op<T>;
+concept option = requires { typename std::remove_cvref_t<T>::option_kind; } || reduction_op<std::remove_cvref_t<T>>;
 
 template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Options>
 auto reduce(X&& x, const Options&... options) {
@@ -81,10 +81,11 @@ auto reduce(X&& x, const Options&... options) {
   }
 }
 
-#define AXFOLD_SHORT_FORM(name)                                                                   \
-  template <int... Axes, operand X, option... Options>                                            \
-  auto name(X&& x, const Options&... options) {                                                   \
-    return axfold::reduce<op::name, detail::short_axes<Axes...>>(std::forward<X>(x), options...); \
+#define AXFOLD_SHORT_FORM(name)                                                                      \
+  template <int... Axes, operand X, option... Options>                                               \
+  auto name(X&& x, Options&&... options) {                                                           \
+    return axfold::reduce<op::name, detail::short_axes<Axes...>>(std::forward<X>(x),                 \
+                                                                 std::forward<Options>(options)...); \
   }
 AXFOLD_SHORT_FORM(sum)
 AXFOLD_SHORT_FORM(prod)
@@ -99,13 +100,13 @@ AXFOLD_SHORT_FORM(norm2)
 #undef AXFOLD_SHORT_FORM
 
 template <int... Axes, operand X, option... Options>
-auto argmin(X&& x, const Options&... options) {
-  return axfold::min<Axes...>(std::forward<X>(x), index_only, options...);
+auto argmin(X&& x, Options&&... options) {
+  return axfold::min<Axes...>(std::forward<X>(x), index_only, std::forward<Options>(options)...);
 }
 
 template <int... Axes, operand X, option... Options>
-auto argmax(X&& x, const Options&... options) {
-  return axfold::max<Axes...>(std::forward<X>(x), index_only, options...);
+auto argmax(X&& x, Options&&... options) {
+  return axfold::max<Axes...>(std::forward<X>(x), index_only, std::forward<Options>(options)...);
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

@@ -143,7 +143,7 @@ auto gather(X&& x, Index&& index, const Options&... /*options*/) {
     range.last += leaf.size - 1;
     result.formula.tables[i] = {origin, stride, range};
   }
-  return result;
+  return with_marks < marks_at_rank<X, rank> | (marks_of<Index> & mark::transient) > (std::move(result));
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

@@ -115,8 +115,9 @@ auto onto(Self&& self) {
 // The old values take part, and are left alone.
 template <operand Self>
 auto initial(Self&& self) {
-  return detail::old_values<Self, detail::expression_t<Self>, detail::absent>{
-      {}, detail::to_expression(std::forward<Self>(self)), {}};
+  return detail::with_marks<detail::marks_of<Self>>(
+      detail::old_values<Self, detail::expression_t<Self>, detail::absent>{
+          {}, detail::to_expression(std::forward<Self>(self)), {}});
 }
 
 // A new destination with this extent along the axis.
