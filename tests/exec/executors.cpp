@@ -4,11 +4,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <chrono>
 #include <latch>
+#include <memory>
 #include <stdexcept>
 #include <thread>
 #include <vector>
 
 #include "support/allocations.hpp"
+#include "support/child.hpp"
 #include "support/errors.hpp"
 
 namespace {
@@ -108,6 +110,39 @@ TEST_CASE("a pool's loop allocates nothing") {
   CHECK(support::allocations_of([&] { pool.parallel_for(100, [&](index_t i) { total += i; }); }).count == 0);
   CHECK(total == 4950);
   CHECK(support::allocations_of([] { ax::thread_pool{2}; }).count > 0);
+}
+
+TEST_CASE("a forked child may use and destroy a pool, which the parent keeps") {
+  for (const int threads : {1, 2, 4}) {
+    auto pool = std::make_unique<ax::thread_pool>(threads);
+    const auto use_and_destroy = [&] {
+      const bool right = pool->concurrency() == 1 && visits_each_once(*pool, 100);
+      pool.reset();
+      return right;
+    };
+    CHECK(visits_each_once(*pool, 100));
+    CHECK(support::holds_in_child(use_and_destroy));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // The workers go to sleep.
+    CHECK(support::holds_in_child([&] { return support::holds_in_child(use_and_destroy) && use_and_destroy(); }));
+
+    // In the middle of another thread's loop.
+    std::latch all_running(threads + 1), forked(1);
+    const std::jthread caller([&] {
+      pool->parallel_for(threads, [&](index_t) {
+        all_running.count_down();
+        forked.wait();
+      });
+    });
+    all_running.arrive_and_wait();
+    CHECK(support::holds_in_child(use_and_destroy));
+    forked.count_down();
+    CHECK(pool->concurrency() == threads);
+  }
+}
+
+TEST_CASE("a forked child may use openmp", "[openmp]") {
+  CHECK(visits_each_once(ax::openmp, 100));
+  CHECK(support::holds_in_child([] { return visits_each_once(ax::openmp, 100); }));
 }
 
 TEST_CASE("openmp is an executor", "[openmp]") {

@@ -5,6 +5,7 @@
 
 #include <axfold/core/config.hpp>
 #include <axfold/exec/first_exception.hpp>
+#include <axfold/exec/process_mark.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -32,10 +33,17 @@ struct openmp_t {
   AXFOLD_PER_ISA void parallel_for(index_t count, F&& task) const {
     detail::first_exception failure;
 #ifdef _OPENMP
-#pragma omp parallel for schedule(static) if (count > 1)
+#pragma omp parallel for schedule(static) if (count > 1 && has_its_threads())
 #endif
     for (index_t i = 0; i < count; ++i) failure.run(task, i);
     failure.rethrow();
+  }
+
+ private:
+  // In a forked child, GCC's OpenMP would wait for ever for the threads that it had started in the parent.
+  AXFOLD_PER_ISA static bool has_its_threads() {
+    static const detail::process_mark first_loop;
+    return !first_loop.inherited();
   }
 };
 

@@ -6,19 +6,21 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <thread>
 
 #include <axfold/core/config.hpp>
 #include <axfold/core/error.hpp>
 #include <axfold/exec/doorbell.hpp>
 #include <axfold/exec/first_exception.hpp>
+#include <axfold/exec/process_mark.hpp>
 
 namespace axfold {
 
 // A fixed set of threads for `on(pool)`. The calling thread is one of them.
 //
 // The workers serve one loop at a time. A call that finds them taken, from another thread or from one of the pool's own
-// tasks, runs its loop itself, so no call ever waits for another.
+// tasks, runs its loop itself, so no call ever waits for another. So does every call in a forked child.
 class thread_pool {
  public:
   // One thread for each that the hardware runs at once.
@@ -35,19 +37,20 @@ class thread_pool {
   thread_pool& operator=(const thread_pool&) = delete;
 
   AXFOLD_PER_ISA ~thread_pool() {
+    if (mark_.inherited()) forget_workers();
     gate_ |= stopping;
     work_bell_.ring();
     for (index_t t = 1; t < size_; ++t)
       if (seat_of(t).worker.joinable()) seat_of(t).worker.join();
   }
 
-  AXFOLD_PER_ISA index_t concurrency() const { return size_; }
+  AXFOLD_PER_ISA index_t concurrency() const { return mark_.inherited() ? 1 : size_; }
 
   // Calls `task(i)` once for each i in [0, count). If a task throws, the rest may be skipped, and the exception leaves
   // this call once no task is running.
   template <std::invocable<index_t> F>
   AXFOLD_PER_ISA void parallel_for(index_t count, F&& task) const {
-    if (count <= 1 || size_ == 1 || taken_.exchange(true, std::memory_order_acquire)) {
+    if (count <= 1 || concurrency() == 1 || taken_.exchange(true, std::memory_order_acquire)) {
       for (index_t i = 0; i < count; ++i) task(i);
       return;
     }
@@ -87,6 +90,12 @@ class thread_pool {
   }
 
   AXFOLD_PER_ISA seat& seat_of(index_t thread) const { return seats_.get()[thread]; }
+
+  // A child has no workers to join, and a bell that they slept on would wait for them in its destructor.
+  AXFOLD_PER_ISA void forget_workers() {
+    for (index_t t = 1; t < size_; ++t) ::new (&seat_of(t).worker) std::thread;
+    for (detail::doorbell* bell : {&work_bell_, &done_bell_}) ::new (bell) detail::doorbell;
+  }
 
   AXFOLD_PER_ISA void run_loop(index_t count) const {
     const index_t each = count / size_, longer = count % size_;
@@ -131,6 +140,7 @@ class thread_pool {
   static constexpr index_t max_threads = 1 << 16;  // More is a mistake, such as an unsigned -1.
 
   index_t size_;
+  detail::process_mark mark_;
   std::unique_ptr<seat[]> seats_;
   alignas(cache_line) mutable std::atomic<bool> taken_ = false;
   mutable detail::doorbell work_bell_, done_bell_;
