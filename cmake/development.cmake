@@ -43,11 +43,11 @@ if(BUILD_TESTING OR AXFOLD_BUILD_BENCHMARKS)
   target_link_options(axfold_dev INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
 endif()
 
-# Open MPI's settings for several ranks on one machine, on loopback only; PRTE is the launcher of its version 5.
+# Open MPI's settings for several ranks on one machine, over shared memory. PRTE is the launcher of its version 5.
 set(axfold_mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_ess_singleton_isolated=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_oob_tcp_if_include=lo PRTE_MCA_prte_if_include=lo)
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
 # axfold_glob(<variable> <pattern>...): the matching files that AXFOLD_ONLY lets through.
 function(axfold_glob variable)
