@@ -1,10 +1,41 @@
 // Supplies processes as ranks, and tests what only MPI has. Every process runs every test, in the same order.
 #include "ranks.hpp"
+#include "support/child.hpp"
 
 #include <axfold/mpi.hpp>
 #include <catch2/catch_session.hpp>
 
 #include <cstdio>
+
+// Through MPI's profiling interface, the tests make it report tighter limits, and watch for calls that overlap.
+namespace {
+
+int reported_level = MPI_THREAD_FUNNELED;
+int reported_tag_bound = 0;
+std::atomic<int> threads_in_mpi = 0;
+std::atomic<bool> calls_overlapped = false;
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+int MPI_Query_thread(int* level) {
+  *level = reported_level;
+  return MPI_SUCCESS;
+}
+
+int MPI_Comm_get_attr(MPI_Comm comm, int key, void* value, int* found) {
+  const int code = PMPI_Comm_get_attr(comm, key, value, found);
+  if (key == MPI_TAG_UB && reported_tag_bound > 0) *static_cast<int**>(value) = &reported_tag_bound;
+  return code;
+}
+
+int MPI_Testany(int count, MPI_Request requests[], int* index, int* finished, MPI_Status* envelope) {
+  if (++threads_in_mpi > 1) calls_overlapped = true;
+  const int code = PMPI_Testany(count, requests, index, finished, envelope);
+  --threads_in_mpi;
+  return code;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace ranks {
 namespace {
@@ -87,6 +118,65 @@ bool fails_with(errc code, const std::function<void()>& call) {
 }
 
 }  // namespace
+
+TEST_CASE("a thread that MPI does not admit gets an error, and may still destroy a communicator") {
+  for (const auto& [level, name] : {std::pair(MPI_THREAD_SINGLE, "SINGLE"), {MPI_THREAD_FUNNELED, "FUNNELED"}}) {
+    reported_level = level;
+    on({2}, [name = name](member& self) {
+      std::thread([&] {
+        expect_error(errc::invalid_argument, {name}, [&] { expect_usable(self.comm); });
+        expect_error(errc::invalid_argument, {name}, [] { (void)ax::mpi_communicator(MPI_COMM_SELF); });
+      }).join();
+      expect_usable(self.comm);
+
+      const ax::communicator own = ax::mpi_communicator(MPI_COMM_SELF);
+      if (self.rank == 0) {
+        std::thread([&] { const ax::communicator destroyed = std::move(self.comm); }).join();
+        expect_usable(own);
+      } else {
+        expect_error(errc::peer_failed, {"destroyed"}, [&] { expect_usable(self.comm); });
+      }
+      self.barrier();
+    });
+  }
+}
+
+TEST_CASE("threads take turns where MPI serves one at a time") {
+  reported_level = MPI_THREAD_SERIALIZED;
+  on({2}, [](member& self) {
+    const auto work = [](const ax::communicator& comm) {
+      for (int call = 0; call < 100; ++call) expect_usable(comm);
+    };
+    {
+      const std::jthread other(work, self.comm.create_group("other", {0, 1}));
+      work(self.comm);
+    }
+    expect(!calls_overlapped);
+  });
+  reported_level = MPI_THREAD_FUNNELED;
+}
+
+TEST_CASE("a group beyond MPI's tags is an error on all its members") {
+  reported_tag_bound = 3;
+  on({2}, [](member& self) {
+    if (self.rank == 0) expect_usable(self.comm.create_group("alone", {0}));
+    expect_usable(self.comm.create_group("last", {0, 1}));
+    expect_error(errc::invalid_argument, {"MPI_TAG_UB is 3"}, [&] { (void)self.comm.create_group("more", {0, 1}); });
+    expect_usable(self.comm);
+  });
+  reported_tag_bound = 0;
+}
+
+TEST_CASE("a forked child gets an error from a communicator, and destroys it unheard") {
+  on({2}, [](member& self) {
+    expect(support::holds_in_child([&] {
+      const ax::communicator destroyed = std::move(self.comm);
+      return fails_with(errc::invalid_argument, [&] { expect_usable(destroyed); });
+    }));
+    expect_usable(self.comm);
+  });
+}
+
 }  // namespace ranks
 
 // Also checks the two ends of MPI's life, which no test case can: rank 0 finalises while the others wait for it.
@@ -95,7 +185,7 @@ int main(int argc, char** argv) {
   const auto connect = [] { (void)ax::mpi_communicator(MPI_COMM_WORLD); };
   bool right = fails_with(errc::invalid_argument, connect);
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   Catch::Session session;
   session.configData().runOrder = Catch::TestRunOrder::Declared;
   session.configData().allowZeroTests = true;

@@ -1,5 +1,8 @@
 // Supplies threads as ranks, and tests what only threads have.
 #include "ranks.hpp"
+#include "support/child.hpp"
+
+#include <latch>
 
 namespace ranks {
 
@@ -58,6 +61,62 @@ TEST_CASE("a count of more ranks than the element type holds saturates in place"
     ax::all_reduce<op::count>(self.comm, x);
     expect(x == 127);
   });
+}
+
+TEST_CASE("a forked child may destroy the ranks of threads, and hears of those that were in a call") {
+  auto hub = std::make_unique<ax::rendezvous>();
+  std::vector<ax::communicator> pair{hub->join("pair", 2, 0), hub->join("pair", 2, 1)};
+  std::latch reading(1), forked(1);
+  const auto sum_of_ones = [&](std::size_t rank) {
+    const auto read = [&, rank](float value) {
+      if (value == 0 && rank == 0 && !reading.try_wait()) {
+        reading.count_down();
+        forked.wait();
+      }
+      return 1.0F;
+    };
+    std::vector<float> x(large), out(large);
+    ax::all_reduce<op::sum>(pair[rank], ax::elementwise(read, x), ax::into(out));
+    expect(std::ranges::count(out, 2.0F) == large);
+  };
+  {
+    const std::jthread stalling(sum_of_ones, 0), waiting(sum_of_ones, 1);
+    reading.wait();
+    const auto refuses = [&] {
+      try {
+        expect_usable(pair[0]);
+      } catch (const ax::error& caught) {
+        const bool right = caught.code() == errc::peer_failed && hub->join("alone", 1, 0).size() == 1;
+        pair.clear();
+        hub.reset();
+        return right;
+      }
+      return false;
+    };
+    // The second rank is soon asleep in the call, but nothing tells when.
+    bool refused = false;
+    for (int attempt = 0; attempt < 100 && !refused; ++attempt) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      refused = support::holds_in_child(refuses);
+    }
+    expect(refused);
+    forked.count_down();
+  }
+#ifndef AXFOLD_SANITIZED  // ThreadSanitizer lets no such child start a thread.
+  expect(support::holds_in_child([&] {
+    float x[2] = {1, 2};
+    const auto add = [&](std::size_t rank) {
+      std::vector<float> own = {x[rank]};
+      ax::all_reduce<op::sum>(pair[rank], own);
+      x[rank] = own[0];
+    };
+    std::thread other(add, 1);
+    add(0);
+    other.join();
+    return x[0] == 3 && x[1] == 3;
+  }));
+#endif
+  report_failures();
 }
 
 TEST_CASE("a second call on a communicator that is in one is refused") {

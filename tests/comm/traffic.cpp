@@ -31,7 +31,8 @@ class meter final : public ax::detail::comm::transport {
   status release(std::span<const link> links, seconds timeout) override { return inner_->release(links, timeout); }
   [[nodiscard]] bool lends() const override { return inner_->lends(); }
   void close(const status& reason) override { inner_->close(reason); }
-  int new_channel() override { return inner_->new_channel(); }
+  status check_caller() override { return inner_->check_caller(); }
+  status new_channel(int& channel) override { return inner_->new_channel(channel); }
   std::unique_ptr<transport> subgroup(std::span<const int> members, std::span<const int> channels, int rank) override {
     return inner_->subgroup(members, channels, rank);
   }
@@ -105,6 +106,21 @@ TEST_CASE("scratch is bounded by the chunk, and a second call allocates nothing"
     const std::size_t first = allocated(), second = allocated();
     expect(first > 0 && first < 8 * ax::detail::comm::tuning::chunk_bytes, std::to_string(first));
     expect(second == 0, std::to_string(second));
+  });
+}
+
+TEST_CASE("groups share their scratch") {
+  on({2, 3}, [](member& self) {
+    constexpr std::size_t groups = 40;
+    std::vector<float> x(large);
+    ax::all_reduce<op::sum>(self.comm, x);
+    self.barrier();
+    const auto made = support::allocations_of([&] {
+      for (std::size_t i = 0; i < groups; ++i)
+        ax::all_reduce<op::sum>(self.comm.create_group(std::to_string(i), std::views::iota(0, self.size)), x);
+    });
+    // The count may include the other ranks.
+    expect(made.bytes < groups * 16'384, std::to_string(made.bytes));
   });
 }
 

@@ -271,6 +271,36 @@ TEST_CASE("a user's op sees the ranks in order, and its parameters must agree") 
   });
 }
 
+TEST_CASE("the arrays and enums of a user's op are compared, but not its padding or addresses") {
+  enum class mode : char { near, far };
+  struct padded {
+    mode kind;
+    double weights[9];
+  };
+  struct listed {
+    std::vector<float> weights;
+  };
+  struct pointing {
+    const int* table;
+  };
+  const auto digest = [](const auto& user_op) {
+    ax::detail::comm::statement terms;
+    ax::detail::comm::add_parameters(terms, user_op);
+    return terms.digest();
+  };
+  padded same;
+  std::memset(&same, 0xff, sizeof same);
+  same.kind = mode::near;
+  std::ranges::fill(same.weights, 0);
+  CHECK(digest(same) == digest(padded{}));
+  CHECK(digest(same) != digest(padded{mode::far, {}}));
+  same.weights[8] = 1;
+  CHECK(digest(same) != digest(padded{}));
+  CHECK(digest(listed{{1, 2}}) != digest(listed{{1, 3}}));
+  const int tables[2] = {};
+  CHECK(digest(pointing{&tables[0]}) == digest(pointing{&tables[1]}));
+}
+
 TEST_CASE("a sum does not depend on whether its neighbours overflow") {
   on({3}, [](member& self) {
     for (const bool overflows : {false, true}) {

@@ -94,7 +94,7 @@ inline std::span<const bytes> agree(turn& call, const proposal& own, const descr
     subset.add("ranks", own.ranks);
     header.subset = subset.digest();
   }
-  const std::span message(group.greeting.reserve(sizeof header + own.payload.size()),
+  const std::span message(call.scratch().greeting.reserve(sizeof header + own.payload.size()),
                           sizeof header + own.payload.size());
   std::memcpy(message.data(), &header, sizeof header);
   std::copy_n(own.payload.data(), own.payload.size(), message.data() + sizeof header);
@@ -104,9 +104,10 @@ inline std::span<const bytes> agree(turn& call, const proposal& own, const descr
     const bool reads = own.reader == every_rank || own.reader == peer;
     return link{peer, reads ? message : message.first(sizeof header), capacity, {}};
   });
+  std::vector<bytes>& messages = call.scratch().messages;
   bool agreed = own.objection.ok();
   for (std::size_t i = 0; i < own.ranks.size(); ++i) {
-    const auto other = from_bytes<greeting>(group.messages[i]);
+    const auto other = from_bytes<greeting>(messages[i]);
     if (other.subset != header.subset) {
       // Some rank now waits for a message that another has taken, so there is no way back into step.
       call.abandon(status::failure(errc::collective_mismatch,
@@ -114,9 +115,9 @@ inline std::span<const bytes> agree(turn& call, const proposal& own, const descr
                                    group.rank, own.ranks[i]));
     }
     agreed = agreed && other.digest == header.digest;
-    group.messages[i] = group.messages[i].subspan(sizeof header);
+    messages[i] = messages[i].subspan(sizeof header);
   }
-  if (agreed) return group.messages;
+  if (agreed) return messages;
 
   call.release();
   share_objections(call, own.ranks, own.objection);

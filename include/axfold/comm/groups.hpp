@@ -65,9 +65,10 @@ inline std::shared_ptr<session> make_group(const std::shared_ptr<session>& paren
     terms.add("members", members);
   };
   turn call(*parent);
-  const int channel = parent->wire->new_channel();
-  const auto offers =
-      agree(call, {ranks, check_group(parent, name, members), digest_of(describe), raw_bytes(channel)}, describe);
+  int channel = 0;
+  status objection = check_group(parent, name, members);
+  if (objection.ok()) objection = parent->wire->new_channel(channel);
+  const auto offers = agree(call, {ranks, objection, digest_of(describe), raw_bytes(channel)}, describe);
   std::vector<int> channels(ordered.size());
   std::ranges::transform(ordered, channels.begin(), [&](int member) {
     return from_bytes<int>(offers[static_cast<std::size_t>(std::ranges::lower_bound(ranks, member) - ranks.begin())]);
@@ -79,6 +80,7 @@ inline std::shared_ptr<session> make_group(const std::shared_ptr<session>& paren
                                          static_cast<int>(ordered.size()), rank, name);
   group->timeout = parent->timeout;
   group->parent = parent;
+  group->scratch = parent->scratch;
   parent->groups.push_back(group);
   call.finish();
   return group;

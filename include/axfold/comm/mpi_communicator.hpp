@@ -17,14 +17,9 @@ namespace axfold::inline AXFOLD_ISA {
   MPI_Finalized(&ended);
   refuse_if(started == 0 || ended != 0, "must be called between MPI_Init and MPI_Finalize");
   refuse_if(comm == MPI_COMM_NULL, "was given MPI_COMM_NULL");
-  int is_inter = 0;
-  detail::require(detail::comm::mpi_status(MPI_Comm_test_inter(comm, &is_inter)));
-  refuse_if(is_inter != 0, "was given an intercommunicator: merge it first");
 
-  MPI_Comm duplicate = MPI_COMM_NULL;
-  detail::require(detail::comm::mpi_status(MPI_Comm_dup(comm, &duplicate)));
-  const auto network = detail::comm::mpi_network::adopt(duplicate);
-  std::vector<detail::comm::mpi_transport::address> members(static_cast<std::size_t>(network->size()));
+  const auto network = detail::comm::mpi_network::open(comm);
+  std::vector<detail::comm::mpi_address> members(static_cast<std::size_t>(network->size()));
   for (int process = 0; auto& member : members) member = {process++, detail::comm::mpi_network::world_tag};
   auto wire = std::make_unique<detail::comm::mpi_transport>(network, std::move(members), network->rank());
   return detail::comm::access::make(std::move(wire), network->size(), network->rank());

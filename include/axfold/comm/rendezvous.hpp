@@ -14,7 +14,7 @@ class rendezvous {
   [[nodiscard]] AXFOLD_PER_ISA communicator join(std::string_view name, int size, int rank) {
     detail::require(detail::comm::check_name(name));
     detail::require(detail::comm::check_rank("rank", rank, size));
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(mark_.mutex());
     std::erase_if(meetings_, [](const meeting& each) { return each.is_over(); });
     meeting& found = meeting_for(std::string(name), static_cast<std::size_t>(size), static_cast<std::size_t>(rank));
     found.joined[static_cast<std::size_t>(rank)] = true;
@@ -63,7 +63,7 @@ class rendezvous {
         meeting{name, std::make_shared<detail::comm::thread_team>(size), std::vector<bool>(size)});
   }
 
-  std::mutex mutex_;
+  detail::process_mark mark_;
   std::vector<meeting> meetings_;  // Oldest first.
 };
 

@@ -12,7 +12,7 @@ namespace axfold::detail::comm::inline AXFOLD_ISA {
 class collective {
  public:
   collective(turn& call, std::span<const placed_job> stream) : call_(call), group_(call.group()), stream_(stream) {
-    group_.pieces.resize(1 + tuning::window);
+    call_.scratch().pieces.resize(1 + tuning::window);
     if (stream_.empty()) return;
     length_ = stream_.back().end;
     const int root = stream_.front().work->root;
@@ -106,8 +106,8 @@ class collective {
     return target;
   }
 
-  piece& own() const { return group_.pieces.back(); }
-  piece& theirs(int peer) const { return group_.pieces[static_cast<std::size_t>(peer % tuning::window)]; }
+  piece& own() const { return call_.scratch().pieces.back(); }
+  piece& theirs(int peer) const { return call_.scratch().pieces[static_cast<std::size_t>(peer % tuning::window)]; }
   bool receives(int rank) const { return root_ == every_rank || root_ == rank; }
 
   turn& call_;

@@ -3,6 +3,7 @@
 
 #include <axfold/comm/buffer.hpp>
 #include <axfold/comm/piece.hpp>
+#include <axfold/comm/spares.hpp>
 #include <axfold/comm/transport.hpp>
 
 #include <atomic>
@@ -11,6 +12,14 @@
 #include <vector>
 
 namespace axfold::detail::comm {
+
+// What a call works in. It is kept, so that calls after the first allocate nothing.
+struct call_scratch {
+  std::vector<link> links;
+  std::vector<bytes> messages;
+  buffer greeting;
+  std::vector<piece> pieces;
+};
 
 struct session {
   AXFOLD_PER_ISA session(std::unique_ptr<transport> connection, int group_size, int own_rank,
@@ -43,12 +52,7 @@ struct session {
   std::atomic<bool> in_call = false;
   std::weak_ptr<session> parent;
   std::vector<std::shared_ptr<session>> groups;
-
-  // Scratch, kept so that calls after the first allocate nothing.
-  std::vector<link> links;
-  std::vector<bytes> messages;
-  buffer greeting;
-  std::vector<piece> pieces;
+  std::shared_ptr<spares<call_scratch>> scratch = std::make_shared<spares<call_scratch>>();
 };
 
 }  // namespace axfold::detail::comm

@@ -62,16 +62,46 @@ consteval bool holds_numbers(std::index_sequence<I...> /*members*/) {
          requires { Op{{number_field<I>{}}...}; } && !requires { Op{{number_field<I>{}}..., {}}; };
 }
 
-// Only numbers are compared: the bytes of an op may hold padding, or addresses that differ from rank to rank.
+template <class Op>
+consteval bool is_struct_of_numbers() {
+  if constexpr (!std::is_empty_v<Op> && std::is_aggregate_v<Op>)
+    return holds_numbers<Op>(std::make_index_sequence<field_count<Op>()>{});
+  else
+    return false;
+}
+
+template <class Op>
+using op_bytes = std::array<unsigned char, sizeof(Op)>;
+
+// No constant can be cast to a type that holds an address, and a byte of padding is no constant.
+template <class Op, std::size_t I>
+concept byte_of_value = requires {
+  typename std::integral_constant<int, std::bit_cast<op_bytes<Op>>(std::bit_cast<Op>(op_bytes<Op>{}))[I]>;
+};
+
+// Padding is not compared, nor are addresses, which differ from rank to rank.
 template <class Op>
 void add_parameters(statement& terms, const Op& op) {
+  constexpr std::size_t largest = 256;  // Each byte takes time to compile.
   const auto add = [&]<class T>(const T& member) {
-    if constexpr (plain_number<T>) terms.add("op parameter", +member);
+    if constexpr (plain_number<T>) {
+      terms.add("op parameter", +member);
+    } else if constexpr (requires { requires plain_number<std::ranges::range_value_t<T>>; }) {
+      for (const auto& each : member) terms.add("op parameter", +each);
+    } else {
+      add_parameters(terms, member);
+    }
   };
-  if constexpr (!std::is_empty_v<Op> && std::is_aggregate_v<Op>) {
-    [&]<std::size_t... I>(std::index_sequence<I...> members) {
-      if constexpr (holds_numbers<Op>(decltype(members){})) (add(field<I>(op)), ...);
+  if constexpr (is_struct_of_numbers<Op>()) {
+    [&]<std::size_t... I>(std::index_sequence<I...> /*members*/) {
+      (add(field<I>(op)), ...);
     }(std::make_index_sequence<field_count<Op>()>{});
+  } else if constexpr (!std::is_empty_v<Op> && std::is_trivially_copyable_v<Op> && sizeof(Op) <= largest) {
+    [&]<std::size_t... I>(std::index_sequence<I...> /*bytes*/) {
+      const auto all = std::bit_cast<op_bytes<Op>>(op);
+      const char values[] = {static_cast<char>(byte_of_value<Op, I> ? all[I] : 0)...};
+      terms.add("op parameters of hash", label({values, sizeof values}).hash);
+    }(std::make_index_sequence<sizeof(Op)>{});
   }
 }
 

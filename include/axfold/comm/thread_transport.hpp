@@ -2,12 +2,14 @@
 #pragma once
 
 #include <axfold/comm/transport.hpp>
+#include <axfold/exec/process_mark.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -30,15 +32,29 @@ struct thread_team {
     std::atomic<bool> asleep = false;
     std::mutex mutex;
     std::condition_variable alarm;
+    // The generation of the process, while the rank has loans or locks; else 0. Peers do not poll this line.
+    alignas(64) std::atomic<unsigned> busy_in = 0;
+  };
+
+  // A new group, until all its members have found it.
+  struct forming {
+    std::shared_ptr<thread_team> team;
+    std::size_t found_by = 0;
   };
 
   AXFOLD_PER_ISA explicit thread_team(std::size_t size) : seats(size) {
     for (seat& each : seats) each.outbox = std::vector<mailbox>(size);
   }
 
+  // In a forked child, an alarm that a thread slept on would wait for it in its destructor.
+  AXFOLD_PER_ISA ~thread_team() {
+    if (!mark.inherited()) return;
+    for (seat& each : seats) ::new (&each.alarm) std::condition_variable;
+  }
+
   std::vector<seat> seats;
-  std::mutex mutex;
-  std::map<std::pair<int, int>, std::shared_ptr<thread_team>> subgroups;  // By first member and its channel.
+  process_mark mark;
+  std::map<std::pair<int, int>, forming> subgroups;  // By first member and its channel.
 };
 
 inline namespace AXFOLD_ISA {
@@ -47,7 +63,18 @@ class thread_transport final : public transport {
  public:
   thread_transport(std::shared_ptr<thread_team> team, int rank) : team_(std::move(team)), rank_(rank) {}
 
+  // A fork strands the ranks that are in a call: the child has their loans and locks, but not their threads.
+  status check_caller() override {
+    if (!team_->mark.inherited()) return {};
+    for (int rank = 0; rank < std::ssize(team_->seats); ++rank) {
+      if (const unsigned busy_in = seat_of(rank).busy_in; busy_in != 0 && busy_in != team_->mark.generation())
+        return status::failure(errc::peer_failed, "rank %d was in a call when this process was forked", rank);
+    }
+    return {};
+  }
+
   status exchange(std::span<link> links, seconds timeout) override {
+    set_busy(true);
     for (const link& each : links) {
       box(rank_, each.peer).message = each.sent;
       box(rank_, each.peer).landing = each.landing;
@@ -72,7 +99,9 @@ class thread_transport final : public transport {
       box(each.peer, rank_).state = loan::none;
       wake(each.peer);
     }
-    return await_all(links, timeout, [this](int peer) { return box(rank_, peer).state == loan::none; });
+    const status waited = await_all(links, timeout, [this](int peer) { return box(rank_, peer).state == loan::none; });
+    set_busy(!waited.ok());
+    return waited;
   }
 
   [[nodiscard]] bool lends() const override { return true; }
@@ -80,6 +109,8 @@ class thread_transport final : public transport {
   void close(const status& reason) override {
     seat_of(rank_).reason = reason;
     seat_of(rank_).closed = true;
+    if (!check_caller().ok()) return;
+    set_busy(true);
     const int size = static_cast<int>(team_->seats.size());
     for (int peer = 0; peer < size; ++peer) {
       advance(box(peer, rank_), loan::in_use, loan::none);
@@ -90,15 +121,22 @@ class thread_transport final : public transport {
     for (int peer = 0; peer < size; ++peer) {
       sleep_until(seconds::max(), [&] { return box(rank_, peer).state == loan::none; });
     }
+    set_busy(false);
   }
 
-  int new_channel() override { return channels_++; }
+  status new_channel(int& channel) override {
+    channel = channels_++;
+    return {};
+  }
 
   std::unique_ptr<transport> subgroup(std::span<const int> members, std::span<const int> channels, int rank) override {
-    const std::lock_guard lock(team_->mutex);
-    std::shared_ptr<thread_team>& team = team_->subgroups[{members.front(), channels.front()}];
+    const std::lock_guard lock(team_->mark.mutex());
+    const std::pair key(members.front(), channels.front());
+    auto& [team, found_by] = team_->subgroups[key];
     if (!team) team = std::make_shared<thread_team>(members.size());
-    return std::make_unique<thread_transport>(team, rank);
+    auto wire = std::make_unique<thread_transport>(team, rank);
+    if (++found_by == members.size()) team_->subgroups.erase(key);
+    return wire;
   }
 
  private:
@@ -108,6 +146,10 @@ class thread_transport final : public transport {
   thread_team::mailbox& box(int from, int to) { return seat_of(from).outbox[static_cast<std::size_t>(to)]; }
   static bool advance(thread_team::mailbox& box, loan from, loan to) {
     return box.state.compare_exchange_strong(from, to);
+  }
+
+  void set_busy(bool busy) {
+    seat_of(rank_).busy_in.store(busy ? team_->mark.generation() : 0, std::memory_order_release);
   }
 
   // Waits until ready(peer) holds on every link, or the peer of one for which it does not has closed.

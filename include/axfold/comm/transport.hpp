@@ -28,6 +28,9 @@ class transport {
  public:
   virtual ~transport() = default;
 
+  // Whether this thread, in this process, may begin a call. A refusal changes nothing.
+  virtual status check_caller() = 0;
+
   // Sends on each link and waits for what its peer sends. A transport may lend the sender's memory instead of
   // copying it, so `sent` must stay as it is, and `received` is valid, until release() or close().
   virtual status exchange(std::span<link> links, seconds timeout) = 0;
@@ -38,7 +41,7 @@ class transport {
   virtual void close(const status& reason) = 0;
 
   // Each member of a new group picks a channel; once they know each other's, they open the group without a message.
-  virtual int new_channel() = 0;
+  virtual status new_channel(int& channel) = 0;
   virtual std::unique_ptr<transport> subgroup(std::span<const int> members, std::span<const int> channels,
                                               int rank) = 0;
 };

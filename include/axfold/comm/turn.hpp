@@ -9,7 +9,8 @@ namespace axfold::detail::comm::inline AXFOLD_ISA {
 // out of step, so it closes the session and thereby tells the peers.
 class turn {
  public:
-  explicit turn(session& group) : group_(group) {
+  explicit turn(session& group) : group_(group), scratch_(group.scratch->take()) {
+    require(group_.wire->check_caller());
     if (group_.in_call.exchange(true, std::memory_order_acquire)) {
       raise(status::failure(errc::invalid_argument, "rank %d is already in a call on this communicator", group_.rank));
     }
@@ -26,30 +27,32 @@ class turn {
     if (!in_step_) {
       group_.close(status::failure(errc::peer_failed, "rank %d left a collective with an exception", group_.rank));
     }
+    group_.scratch->give(std::move(scratch_));
     group_.in_call.store(false, std::memory_order_release);
   }
 
   session& group() const { return group_; }
+  call_scratch& scratch() const { return *scratch_; }
 
   // Exchanges link_to(peer) with each of `ranks` but this one, which gets `own`. Returns a message for each of them,
   // valid until release(). Where nothing goes either way, there is no message.
   template <class LinkTo>
   std::span<const bytes> exchange(std::span<const int> ranks, bytes own, LinkTo link_to) {
-    group_.links.clear();
+    scratch_->links.clear();
     for (const int peer : ranks) {
       if (peer == group_.rank) continue;
-      link& next = group_.links.emplace_back();
+      link& next = scratch_->links.emplace_back();
       next = link_to(peer);
-      if (next.sent.empty() && next.capacity == 0) group_.links.pop_back();
+      if (next.sent.empty() && next.capacity == 0) scratch_->links.pop_back();
     }
-    check(group_.wire->exchange(group_.links, group_.timeout));
-    group_.messages.clear();
-    auto next = group_.links.begin();
+    check(group_.wire->exchange(scratch_->links, group_.timeout));
+    scratch_->messages.clear();
+    auto next = scratch_->links.begin();
     for (const int peer : ranks) {
-      const bool linked = next != group_.links.end() && next->peer == peer;
-      group_.messages.push_back(linked ? next++->received : peer == group_.rank ? own : bytes{});
+      const bool linked = next != scratch_->links.end() && next->peer == peer;
+      scratch_->messages.push_back(linked ? next++->received : peer == group_.rank ? own : bytes{});
     }
-    return group_.messages;
+    return scratch_->messages;
   }
 
   // Sends the same message to all.
@@ -57,7 +60,7 @@ class turn {
     return exchange(ranks, message, [&](int peer) { return link{peer, message, capacity, {}}; });
   }
 
-  void release() { check(group_.wire->release(group_.links, group_.timeout)); }
+  void release() { check(group_.wire->release(scratch_->links, group_.timeout)); }
 
   // The ways for a call to end: every rank is done; every rank fails at this same point; the session is lost.
   void finish() { in_step_ = true; }
@@ -78,6 +81,7 @@ class turn {
   }
 
   session& group_;
+  std::unique_ptr<call_scratch> scratch_;
   bool in_step_ = false;
 };
 
