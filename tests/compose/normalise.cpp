@@ -105,6 +105,73 @@ TEST_CASE("layer_norm matches long double in any layout, with large means and la
   check_layer_norm<double>(1e3, 1);
 }
 
+// Three values, each many times, along rows and down columns. `wanted` gives the results from that number.
+template <class T>
+void check_three(const std::array<T, 3>& values, const auto& normalise, const auto& wanted, long double fraction) {
+  for (const index_t each : {1, 400}) {
+    for (const bool by_rows : {true, false}) {
+      ax::tensor<T, 1> storage({3 * each * 17});
+      const ax::view<T, 2> x(storage.data(), {17, 3 * each}, {by_rows ? 3 * each : 1, by_rows ? 1 : 17});
+      for (index_t i = 0; i < x.size(); ++i) x(i % 17, i / 17) = values.at(static_cast<std::size_t>(i / 17 / each));
+      const auto y = normalise(x);
+      for (index_t i = 0; const long double right : wanted(static_cast<long double>(each))) {
+        const long double got = y(16, i++ * each);
+        CAPTURE(values, each, by_rows, got, right);
+        CHECK(std::abs(got - right) <= fraction * std::abs(right));
+      }
+    }
+  }
+}
+
+using three = std::array<long double, 3>;
+
+template <class T>
+void check_standardised(const std::array<T, 3>& values, double eps, three wanted) {
+  check_three(
+      values, [eps](const auto& x) { return ax::layer_norm<1>(x, 1, 0, eps); }, [&](long double) { return wanted; },
+      std::is_same_v<T, float> ? 1e-6L : 1e-14L);
+}
+
+TEST_CASE("layer_norm is right at the ends of the range, and on 64-bit integers") {
+  const three one_apart{std::sqrt(2.L), -std::sqrt(0.5L), -std::sqrt(0.5L)};
+  for (const double size : {1e200, 1.7e308, 1e-200, 0x1p-1070})
+    check_standardised<double>({size, -size, -size}, 0, one_apart);
+  for (const float size : {3e38F, 1e-30F, 0x1p-145F}) check_standardised<float>({size, -size, -size}, 0, one_apart);
+  check_standardised<double>({1e200, -1e200, -1e200}, 1e-5, one_apart);
+  check_standardised<double>({2e-200, -1e-200, -1e-200}, 0.25, {4e-200L, -2e-200L, -2e-200L});
+  check_standardised<double>({1e300, 1e300, 1e300}, 1e-300, {});
+  check_standardised<float>({3e38F, 3e38F, 3e38F}, 1e-80, {});
+  for (const std::int64_t base : {INT64_MIN, INT64_MAX - 3})
+    check_standardised<std::int64_t>({base + 3, base + 1, base + 1}, 0, one_apart);
+}
+
+TEST_CASE("softmax of 64-bit integers keeps their differences") {
+  const auto shares = [](long double n) {
+    const long double first = 1 / (n + n * std::exp(-1.L));
+    return three{first, first * std::exp(-1.L), 0};
+  };
+  const auto softmax = [](const auto& x) { return ax::softmax<1>(x); };
+  check_three<std::int64_t>({INT64_MAX, INT64_MAX - 1, INT64_MIN}, softmax, shares, 1e-14L);
+  const auto masked = [](const auto& x) { return ax::softmax<1>(x, ax::where(x != UINT64_MAX)); };
+  check_three<std::uint64_t>({(1ULL << 60U) + 1, 1ULL << 60U, UINT64_MAX}, masked, shares, 1e-14L);
+}
+
+TEST_CASE("small terms count beside a dominant one in log_softmax") {
+  const auto check = []<class T>(T, long double fraction) {
+    for (const index_t length : {2, 50, 1100}) {
+      ax::tensor<T, 2> x({length, index_t{17}});
+      ax::assign(x, -43);
+      for (index_t column = 0; column < 17; ++column) x(length / 2, column) = 7;
+      const long double wanted = -std::exp(-50.L) * static_cast<long double>(length - 1);
+      CAPTURE(length);
+      CHECK(std::abs(ax::log_softmax<0>(x)(length / 2, 16) / wanted - 1) < fraction);
+      CHECK(std::abs(ax::log_softmax<0>(ax::slice<1>(x, 0, 1))(length / 2, 0) / wanted - 1) < fraction);
+    }
+  };
+  check(0.F, 2e-6L);
+  check(0., 4e-15L);
+}
+
 TEST_CASE("an absent element has no share, even beside nothing, a NaN or infinity") {
   for (const index_t length : {4, 40}) {
     for (const float other : {-inf, inf, support::quiet_nan}) {

@@ -16,6 +16,17 @@ struct lines {
   index_t stride;
 };
 
+// For a logarithm, the terms at the peak, which are 1, are counted apart. They would swamp the small ones.
+template <class Lanes>
+struct beside_ties {
+  Lanes others, ties;
+};
+
+template <class Lanes>
+AXFOLD_INLINE beside_ties<Lanes> operator+(const beside_ties<Lanes>& a, const beside_ties<Lanes>& b) {
+  return {a.others + b.others, a.ties + b.ties};
+}
+
 // The output may be the input.
 template <std::floating_point T, bool Log>
 class normalising {
@@ -42,7 +53,7 @@ class normalising {
   AXFOLD_KERNEL static void columns(lines in, lines out, index_t length, index_t count) {
     struct column_pack {
       lanes peak, last;
-      total_t<T, width> sum;
+      terms_total<width> sum;
     };
     std::array<column_pack, tuning::softmax_strip / width> states;
     const std::span packs(states.data(), static_cast<std::size_t>(count / width));
@@ -69,14 +80,14 @@ class normalising {
     for (column_pack& state : packs) state.peak = keep(isfinite(state.peak), state.peak, not_a_number<T>);
     each_block([&](column_pack& state, const std::byte* from, std::byte* to, index_t height) {
       const lanes peak = state.peak;
-      lanes sum = 0;
+      terms<lanes> sum{};
       for (index_t r = 0; r < height; ++r) {
         const lanes x = at(from + r * in.stride);
-        const lanes term = exp_below_peak(x - peak);
+        const auto term = term_of(x - peak);
         if constexpr (!Log) store(to + r * out.stride, unless_absent(x, term));
         sum = sum + term;
       }
-      state.sum = state.sum + as_total<T>(sum);
+      state.sum = state.sum + widened(sum);
     });
 
     for (column_pack& state : packs) state.last = keep(isfinite(state.peak), last_step(state.sum), 1);
@@ -92,6 +103,10 @@ class normalising {
 
  private:
   using lanes = pack<T, width>;
+  template <class Lanes>
+  using terms = std::conditional_t<Log, beside_ties<Lanes>, Lanes>;
+  template <int N>
+  using terms_total = terms<total_t<T, N>>;
   static constexpr index_t size = sizeof(T);
 
   static lanes at(const std::byte* address, index_t i = 0) { return load<T, width>(address + i * size); }
@@ -102,8 +117,34 @@ class normalising {
     return select(absent, lanes(Log ? -infinity<T> : 0), result);
   }
 
+  template <class Lanes>
+  static terms<Lanes> term_of(const Lanes& below) {
+    if constexpr (Log)
+      return {keep(below != 0, exp_below_peak(below)), keep(below == 0, Lanes(1))};
+    else
+      return exp_below_peak(below);
+  }
+
+  // `each` of the packs that some terms consist of.
+  template <class Terms>
+  static auto map_terms(const Terms& x, const auto& each) {
+    if constexpr (Log)
+      return beside_ties<decltype(each(x.others))>{each(x.others), each(x.ties)};
+    else
+      return each(x);
+  }
+
+  static terms_total<width> widened(const terms<lanes>& sum) {
+    return map_terms(sum, [](const lanes& x) { return as_total<T>(x); });
+  }
+
   // What the last pass subtracts, or multiplies by.
-  static auto last_step(const auto& sum) { return convert<T>(Log ? log(collapse(sum)) : 1 / collapse(sum)); }
+  static auto last_step(const auto& sum) {
+    if constexpr (Log)
+      return convert<T>(log_of_one_plus(collapse(sum.others) + (collapse(sum.ties) - 1)));
+    else
+      return convert<T>(1 / collapse(sum));
+  }
 
   // The largest element, or NaN. So is a sum of opposite infinities, in a slice that has no finite peak anyway.
   struct rough_peak {
@@ -134,32 +175,33 @@ class normalising {
   }
 
   // Adds the exponentials, and for softmax stores them. That leaves memory idle, so the next row is fetched meanwhile.
-  static total_t<T, 1> add_row(std::byte* to, const std::byte* from, index_t length, const lanes& peak,
-                               index_t next_row) {
+  static terms_total<1> add_row(std::byte* to, const std::byte* from, index_t length, const lanes& peak,
+                                index_t next_row) {
     constexpr index_t leaf = 32 * width;  // a lane adds 16 times before its sum is widened
     const index_t whole = length - length % width;
     // The last pack may overlap the one before, so it is read before that is written.
-    const lanes last = exp_below_peak(at(from, length - width) - peak);
-    total_t<T, width> total = as_total<T>(keep(last_lanes<sizeof(T), width>(length - whole), last));
+    const auto last = term_of(at(from, length - width) - peak);
+    const auto in_tail = last_lanes<sizeof(T), width>(length - whole);
+    auto total = widened(map_terms(last, [&](const lanes& x) { return keep(in_tail, x); }));
     for (index_t start = 0; start < whole; start += leaf) {
-      lanes sum = 0;
+      terms<lanes> sum{};
       const index_t end = std::min(start + leaf, whole);
       index_t i = start;
       for (; i + 2 * width <= end; i += 2 * width) {
         for (index_t line = 0; line < 2 * width * size; line += 64) prefetch(from, next_row + i * size + line);
-        const auto terms = exp_below_peak(load<T, 2 * width>(from + i * size) - first_lane(peak));
-        if constexpr (!Log) store(to + i * size, terms);
-        sum = sum + (terms.v.lo + terms.v.hi);
+        const auto pair = term_of(load<T, 2 * width>(from + i * size) - first_lane(peak));
+        if constexpr (!Log) store(to + i * size, pair);
+        sum = sum + map_terms(pair, [](const auto& x) { return x.v.lo + x.v.hi; });
       }
       if (i < end) {
-        const lanes term = exp_below_peak(at(from, i) - peak);
+        const auto term = term_of(at(from, i) - peak);
         if constexpr (!Log) store(to + i * size, term);
         sum = sum + term;
       }
-      total = total + as_total<T>(sum);
+      total = total + widened(sum);
     }
     if constexpr (!Log) store(to + (length - width) * size, last);
-    total_t<T, 1> sum;
+    terms_total<1> sum;
     fold_lanes<width / 2>(sum, total, adding(0));
     return sum;
   }

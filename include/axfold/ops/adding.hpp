@@ -1,55 +1,9 @@
 // How sums are kept: fast within a block, and in twice the precision between blocks.
 #pragma once
 
-#include <axfold/ops/model.hpp>
+#include <axfold/ops/unrounded.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// high + low, where low gathers what rounding took from high.
-template <class Lanes>
-struct twofold {
-  Lanes high, low;
-};
-
-// Knuth's TwoSum.
-template <class Lanes>
-AXFOLD_INLINE twofold<Lanes> exact_sum(const Lanes& a, const Lanes& b) {
-  const Lanes sum = a + b;
-  const Lanes from_b = sum - a;
-  return {sum, (a - (sum - from_b)) + (b - from_b)};
-}
-
-template <class Lanes>
-AXFOLD_INLINE twofold<Lanes> operator+(const twofold<Lanes>& a, const Lanes& b) {
-  const auto sum = exact_sum(a.high, b);
-  return {sum.high, a.low + sum.low};
-}
-
-template <class Lanes>
-AXFOLD_INLINE twofold<Lanes> operator+(const twofold<Lanes>& a, const twofold<Lanes>& b) {
-  return twofold<Lanes>{a.high, a.low + b.low} + b.high;
-}
-
-template <class Lanes>
-AXFOLD_INLINE twofold<Lanes> operator*(const twofold<Lanes>& a, const Lanes& factor) {
-  return {a.high * factor, a.low * factor};
-}
-
-template <class Mask, class Lanes>
-AXFOLD_INLINE twofold<Lanes> select(const Mask& m, const twofold<Lanes>& yes, const twofold<Lanes>& no) {
-  return {select(m, yes.high, no.high), select(m, yes.low, no.low)};
-}
-
-// A total as one number. Past infinity, the low part means nothing.
-template <class Lanes>
-AXFOLD_INLINE Lanes collapse(const twofold<Lanes>& total) {
-  return total.high + keep(isfinite(total.low), total.low);
-}
-
-template <class T, int N>
-AXFOLD_INLINE pack<T, N> collapse(const pack<T, N>& total) {
-  return total;
-}
 
 template <class T>
 using in_double_t = complex_like_t<double, T>;
@@ -102,11 +56,11 @@ AXFOLD_INLINE sum_fold<Term, Twofold> adding(const Term& term) {
 }
 
 // Not a lambda, so that all kinds of block share its code.
-template <class Term>
+template <class Term, unsigned Bits>
 struct scaled_down {
   Term term;
 
-  auto operator()(const auto& x) const { return term(x) * 0x1p-16F; }
+  auto operator()(const auto& x) const { return term(x) * (0.5 / double{std::uint64_t{1} << (Bits - 1)}); }
 };
 
 // A block's sum of floats, which was `fast` unless it overflowed: then it is added again at a smaller scale.
@@ -116,8 +70,46 @@ AXFOLD_INLINE auto sum_in_range(const Sum& fast, const Block& block, const Term&
   const auto finite = isfinite(fast);
   if (every_lane(finite)) [[likely]]
     return convert<wide>(fast);
-  const auto small = block.fold(adding(scaled_down<Term>{term}));
+  const auto small = block.fold(adding(scaled_down<Term, 16>{term}));
   return convert<wide>(keep(finite, fast)) + convert<wide>(keep(!finite, small)) * 0x1p16;
+}
+
+// A total of doubles that cannot overflow: usual + huge * 2^64. Blocks whose sums reach 2^959 go to the second.
+template <class Lanes>
+struct ranged_total {
+  twofold<Lanes> usual, huge;
+};
+
+template <class Lanes>
+AXFOLD_INLINE ranged_total<Lanes> operator+(const ranged_total<Lanes>& a, const ranged_total<Lanes>& b) {
+  return {a.usual + b.usual, a.huge + b.huge};
+}
+
+template <class Lanes, class Sum, class Block, class Term>
+AXFOLD_INLINE void add_in_range(ranged_total<Lanes>& total, const Sum& fast, const Block& block, const Term& term) {
+  const auto part = as_total<value_t<Lanes>>(fast);
+  const auto is_usual = isfinite(part.high * 0x1p65);
+  if (every_lane(is_usual)) [[likely]] {
+    total.usual = total.usual + fast;
+  } else {
+    const auto small = block.fold(adding<!std::same_as<Sum, Lanes>>(scaled_down<Term, 64>{term}));
+    total.usual = select(is_usual, total.usual + fast, total.usual);
+    total.huge = select(is_usual, total.huge, total.huge + small);
+  }
+}
+
+template <class Total, int N>
+AXFOLD_INLINE auto total_over(const Total& total, const doubles<N>& count) {
+  return collapse(total) / count;
+}
+
+template <class Lanes, int N>
+AXFOLD_INLINE auto total_over(const ranged_total<Lanes>& total, const doubles<N>& count) {
+  if (every_lane((total.huge.high == Lanes{}) & (total.huge.low == Lanes{}))) [[likely]]
+    return as_unrounded(collapse(total.usual) / count);
+  const Lanes whole = collapse(total.usual + total.huge * 0x1p64);
+  const Lanes small = collapse(total.huge + total.usual * 0x1p-64);
+  return as_unrounded(select(isfinite(whole), whole, small) / count, keep(!isfinite(whole), doubles<N>(64)));
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -85,10 +85,12 @@ struct power_sum {
 
   // Below `floor` for each element, terms that underflowed would matter. A double also leaves room for the merges.
   auto in_doubt(const auto& rough, const auto& count) const {
-    constexpr real floor = is_single_precision<work> ? real(0x1p-126) : static_cast<real>(0x1p-900);
+    constexpr real floor = is_single_precision<work> ? real(0x1p-100) : static_cast<real>(0x1p-900);
     const real ceiling = is_single_precision<work> ? infinity<real> : static_cast<real>(0x1p900);
     const auto least = convert<real>(raw_max(count, 1)) * floor;
-    return power.is_whole() ? (rough < least) | (rough >= ceiling) : isnan(rough) | !isnan(rough);
+    const auto outside = (rough < least) | (rough >= ceiling);
+    // A complex number with an infinite part is infinite, even if the other is NaN.
+    return !power.is_whole() ? isnan(rough) | !isnan(rough) : complex_number<T> ? outside | isnan(rough) : outside;
   }
 
   template <class State, class Block>
@@ -123,19 +125,20 @@ struct power_sum {
     if constexpr (unscaled)
       return sqrt(state);
     else
-      return power.is_infinite() ? state.scale : power.root(collapse(state.sum)) * state.scale;
+      return power.is_infinite() ? as_unrounded(state.scale)
+                                 : as_unrounded(power.root(collapse(state.sum))) * state.scale;
   }
 
   auto powers(const auto& state) const {
     if constexpr (unscaled) {
       return state;
     } else if constexpr (std::same_as<Power, second_power>) {
-      return collapse(state.sum) * state.scale * state.scale;
+      return as_unrounded(collapse(state.sum)) * state.scale * state.scale;
     } else {
-      if (every_lane(state.scale == 1)) return collapse(state.sum);
+      if (every_lane(state.scale == 1)) return as_unrounded(collapse(state.sum));
       // In two factors, since scale^p alone may be subnormal where the result is not.
       const auto half = power.is_whole() ? power.raise(sqrt(state.scale)) : pow(state.scale, power.p() / 2);
-      return collapse(state.sum) * half * half;
+      return as_unrounded(collapse(state.sum)) * half * half;
     }
   }
 };
@@ -168,12 +171,18 @@ struct lp_norm : power_sum<T, any_power, Policy> {
   bool takes_root, adds_eps;
 
   template <class State, int N>
-  doubles<N> finish(const State& state, const doubles<N>& /*count*/) const {
-    if (!takes_root) return adds_eps ? this->powers(state) + eps : maximum(this->powers(state), eps);
-    if (eps == 0) return this->norm(state);
+  unrounded<double, N> finish(const State& state, const doubles<N>& /*count*/) const {
+    auto result = takes_root ? this->norm(state) : this->powers(state);
+    if (eps == 0) return result;
+    // Beyond the range of double, eps changes nothing.
+    const auto changed_to = [&](const doubles<N>& value) -> unrounded<double, N> {
+      const auto fits = isfinite(value);
+      return {value, 0, select(fits, value, result.mantissa), keep(!fits, result.exponent)};
+    };
+    if (!takes_root) return changed_to(adds_eps ? result.value + eps : maximum(result.value, eps));
     const doubles<N> eps_root =
         this->power.is_whole() ? this->power.root(doubles<1>(eps)).v : std::pow(eps, 1 / this->power.p());
-    if (!adds_eps) return maximum(this->norm(state), eps_root);
+    if (!adds_eps) return changed_to(maximum(result.value, eps_root));
     return this->norm(this->combine(state, State{as_total<typename lp_norm::real>(doubles<N>(1)), eps_root}));
   }
 };

@@ -35,6 +35,14 @@ struct size_of {
   }
 };
 
+struct upper_half {
+  auto operator()(const auto& x) const { return x >> 32; }
+};
+
+struct lower_half {
+  auto operator()(const auto& x) const { return x & UINT32_MAX; }
+};
+
 template <class Term, class T>
 using term_t = value_t<std::invoke_result_t<Term, lanes_t<T, 1>>>;
 
@@ -99,6 +107,39 @@ struct integer_sum {
   auto alone(const auto& sum, const auto& /*block*/) const { return resize<Result>(sum); }
 };
 
+// The sum of 64-bit integers that does not wrap, or their mean. The halves of a block add up exactly.
+template <bool Mean>
+struct exact_total {
+  using results = type_list<double>;
+  static constexpr int width = 16;
+  static constexpr bool ignores_count = !Mean;
+  static constexpr bool folds_once = true;
+
+  template <int N>
+  twofold<doubles<N>> identity() const {
+    return {};
+  }
+
+  auto combine(const auto& a, const auto& b) const { return a + b; }
+  auto scan() const { return both_folds{adding(upper_half{}), adding(lower_half{})}; }
+
+  void absorb(auto& total, const auto& sums, const auto& /*block*/) const {
+    total = total + convert<double>(sums.first) * 0x1p32 + convert<double>(sums.second);
+  }
+
+  template <int N>
+  unrounded<double, N> finish(const twofold<doubles<N>>& total, const doubles<N>& count) const {
+    const auto sum = as_unrounded(total);
+    if constexpr (Mean) {
+      const doubles<N> quotient = sum.value / count;
+      const auto back = exact_product(quotient, count);
+      return as_unrounded(twofold<doubles<N>>{quotient, (((sum.value - back.high) - back.low) + sum.rest) / count});
+    } else {
+      return sum;
+    }
+  }
+};
+
 template <class T, class Term, class Policy>
 struct floating_sum {
   using work = work_t<term_t<Term, T>, Policy>;
@@ -112,8 +153,10 @@ struct floating_sum {
     auto operator()(const auto& x) const { return Term{}(convert<loaded_as>(x)); }
   };
 
+  static constexpr bool is_ranged = std::same_as<real_t<T>, double>;
+
   template <int N>
-  total_t<work, N> identity() const {
+  std::conditional_t<is_ranged, ranged_total<pack<work, N>>, total_t<work, N>> identity() const {
     return {};
   }
 
@@ -126,11 +169,16 @@ struct floating_sum {
   void absorb(auto& total, const auto& sum, const auto& block) const {
     if constexpr (is_single_precision<work>)
       total = total + sum_in_range(sum, block, in_work{});
+    else if constexpr (is_ranged)
+      add_in_range(total, sum, block, in_work{});
     else
       total = total + sum;
   }
 
-  auto finish(const auto& total, const auto& /*count*/) const { return collapse(total); }
+  template <int N>
+  auto finish(const auto& total, const doubles<N>& /*count*/) const {
+    return total_over(total, doubles<N>(1));
+  }
 
   bool stands_alone(const auto& sum, const auto& /*block*/) const { return every_lane(isfinite(sum)); }
 
@@ -148,7 +196,7 @@ struct averaged : Sum {
   // A quotient of floats that is rounded to double and then to float is the one that float would give.
   static constexpr bool rounds_alone = is_single_precision<typename Sum::results::template at<0>>;
 
-  auto finish(const auto& total, const auto& count) const { return collapse(total) / count; }
+  auto finish(const auto& total, const auto& count) const { return total_over(total, count); }
 
   template <class Scanned, class Block>
   auto alone(const Scanned& scanned, const Block& block) const
@@ -190,6 +238,8 @@ struct definition<op::mean> : single_op<op::mean> {
   static auto bind(const op::mean& /*op*/) {
     if constexpr (std::integral<T> && sizeof(T) < 4)
       return averaged<integer_sum<T, itself, double>>{};
+    else if constexpr (long_integer<T>)
+      return exact_total<true>{};
     else
       return averaged<floating_sum<T, itself, Policy>>{};
   }

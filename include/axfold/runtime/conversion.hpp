@@ -38,8 +38,28 @@ conversion widening(dtype from) {
   });
 }
 
-// Writes results as an output's elements. It reads those first if `by` is given and has a beta.
-using narrowing = void (*)(std::byte* to, const std::byte* from, index_t count, const scaling* by);
+// The other members of a run of unrounded results, each in an array of its own.
+struct lost_parts {
+  std::byte *rest, *mantissa, *exponent;
+};
+
+// Writes results as an output's elements. It reads those first if `by` is given and has a beta. `lost` may be null.
+using narrowing = void (*)(std::byte* to, const std::byte* from, const lost_parts* lost, index_t count,
+                           const scaling* by);
+
+template <class Wide, int N>
+AXFOLD_INLINE auto load_results(const std::byte* from, [[maybe_unused]] const lost_parts* lost, index_t first) {
+  constexpr index_t size = sizeof(Wide);
+  const auto value = load<Wide, N>(from + first * size);
+  if constexpr (integer<Wide>) {
+    return value;
+  } else {
+    if (lost == nullptr) return as_unrounded(value);
+    return unrounded<Wide, N>{value, load<double, N>(lost->rest + first * 8),
+                              load<Wide, N>(lost->mantissa + first * size),
+                              load<double, N>(lost->exponent + first * 8)};
+  }
+}
 
 // Shared by all outputs of one kind. Saturating first to the widest of them and then to their own changes nothing.
 template <class Result, class Old>
@@ -48,20 +68,21 @@ AXFOLD_KERNEL Old scaled_widely(const scaling& by, const Result& result, const O
 }
 
 template <class Wide, class Out>
-AXFOLD_KERNEL void narrow_run(std::byte* to, const std::byte* from, index_t count, const scaling* by) {
+AXFOLD_KERNEL void narrow_run(std::byte* to, const std::byte* from, const lost_parts* lost, index_t count,
+                              const scaling* by) {
   // Only floating types are common enough to be worth the compiler's time for packs.
   constexpr int lanes = std::same_as<Wide, double> && std::floating_point<computed_t<Out>> ? conversion_lanes : 1;
-  using wide_out = std::conditional_t<integer<Wide> && integer<Out>, summed_t<Out>, complex_like_t<double, Out>>;
-  for (index_t i = 0; i < count; i += lanes, to += lanes * sizeof(Out), from += lanes * sizeof(Wide)) {
-    auto result = load<Wide, lanes>(from);
+  using wide_out = std::conditional_t<integer<Out>, summed_t<Out>, complex_like_t<double, Out>>;
+  for (index_t i = 0; i < count; i += lanes, to += lanes * sizeof(Out)) {
+    auto result = load_results<Wide, lanes>(from, lost, i);
     const auto scaled = [&] {
       return scaled_widely(*by, result,
                            by->beta != 0 ? convert<wide_out>(load<Out, lanes>(to)) : pack<wide_out, lanes>{});
     };
     if constexpr (std::same_as<Wide, wide_out>)
-      store(to, convert_result<Out>(by != nullptr ? scaled() : result));
+      store(to, convert_result<Out>(by != nullptr ? scaled() : rounded(result)));
     else
-      store(to, by != nullptr ? convert_result<Out>(scaled()) : convert_result<Out>(result));
+      store(to, by != nullptr ? convert_result<Out>(scaled()) : round_into<Out>(result));
   }
 }
 

@@ -62,11 +62,15 @@ class converting_store {
     block finished;
     block positions;
     block spare;
+    block mantissas;
+    // A result that has these parts has no index.
+    const lost_parts parts{positions.data(), mantissas.data(), positions.data() + positions.size() / 2};
+    const lost_parts* const lost = is_converted_ && routine_.has_lost_parts ? &parts : nullptr;
     const bool in_place = !is_converted_ && values.is_dense() && slices >= routine_.lanes;
     routine_.finish(routine_.finisher.get(), states, slices, count,
-                    {in_place ? values.data : finished.data(), positions.data(), as_float_});
+                    {in_place ? values.data : finished.data(), positions.data(), lost, as_float_});
     if (is_converted_)
-      convert(values, finished.data(), spare.data(), slices);
+      convert(values, finished.data(), lost, spare.data(), slices);
     else if (!in_place)
       values.write(finished.data(), slices);
     if (routine_.to_indices == nullptr) return;
@@ -75,14 +79,15 @@ class converting_store {
     if (!fits) indices.write(spare.data(), slices);
   }
 
-  void convert(const strided_run& values, std::byte* results, std::byte* spare, index_t slices) const {
+  void convert(const strided_run& values, std::byte* results, const lost_parts* lost, std::byte* spare,
+               index_t slices) const {
     if (routine_.widen_result != nullptr) {
       routine_.widen_result(spare, results, slices);
       std::swap(results, spare);
     }
     const bool fits = values.is_dense() && slices == padded(slices);
     if (!fits && by_.beta != 0) values.read(spare, slices);
-    routine_.to_output(fits ? values.data : spare, results, slices, is_scaled_ ? &by_ : nullptr);
+    routine_.to_output(fits ? values.data : spare, results, lost, slices, is_scaled_ ? &by_ : nullptr);
     if (!fits) values.write(spare, slices);
   }
 

@@ -149,7 +149,8 @@ template <class Lazy>
 template <class T, class Real>
 [[gnu::cold]] reduce_routine magnitude_routine(const reduce_desc& desc) {
   reduce_routine routine = floating_routine<Real>(desc);
-  routine.input.widen = &convert_run<T, magnitude_as<Real>>;
+  routine.input.widen = desc.nan == nan_mode::omit ? &convert_run<T, magnitude_as<Real, true>>
+                                                   : &convert_run<T, magnitude_as<Real, false>>;
   routine.input.size = sizeof(Real);
   return routine;
 }

@@ -63,6 +63,16 @@ template <std::same_as<std::int64_t> T>
   return adjusted<T, size_of>(is_signed && by_size, giving(is_signed && !by_size ? dtype::i64 : dtype::u64, extremum));
 }
 
+// The ops in which terms cancel, or that may have to fill an integer output, on elements that a double cannot hold.
+template <long_integer T>
+[[gnu::cold]] reduce_routine exact_routine(reduce_op op) {
+  const plain_source<T> from{};
+  if (op == reduce_op::logsumexp) return routine_for<T, op::logsumexp, no_index_t, 1>(from);
+  const auto sum = in_lanes<few>(exact_total<false>{});
+  if (op == reduce_op::mean) return make_routine(sum, in_lanes<few>(exact_total<true>{}), from);
+  return make_routine(sum, sum, from);
+}
+
 template <class Lazy>
 [[gnu::cold]] reduce_routine integer_routine(reduce_desc desc, dtype input) {
   const reduce_op op = desc.op;
@@ -79,6 +89,12 @@ template <class Lazy>
   const bool wraps = op == reduce_op::prod || op == reduce_op::norm1 || op == reduce_op::sum_squares;
   if (is_extremum(op) ? size == 8 : wraps && may_wrap) {
     return widened<std::int64_t>(input, wide_integer_routine<std::int64_t>(desc, input));
+  }
+  if (op == reduce_op::sum || op == reduce_op::norm1 ||
+      (size == 8 && (op == reduce_op::mean || op == reduce_op::logsumexp))) {
+    const bool is_signed = is_signed_integer(input);
+    if (is_signed && op != reduce_op::norm1) return widened<std::int64_t>(input, exact_routine<std::int64_t>(op));
+    return widened<std::int64_t>(input, adjusted<std::int64_t, size_of>(is_signed, exact_routine<std::uint64_t>(op)));
   }
   // The other results are fractions, or extremes that a floating type holds exactly.
   desc.nan = nan_mode::propagate;

@@ -115,9 +115,13 @@ struct neutralising {
   }
 };
 
-template <class Real>
+// The magnitude of (infinity, NaN) is infinite, but `nan::omit` drops that element.
+template <class Real, bool OmitNan>
 struct magnitude_as {
-  auto operator()(const auto& z) const { return abs(convert<std::complex<Real>>(z)); }
+  auto operator()(const auto& z) const {
+    const auto size = abs(convert<std::complex<Real>>(z));
+    return OmitNan ? keep(!isnan(z), size, not_a_number<Real>) : size;
+  }
 };
 
 // After the finish of `sum`.

@@ -27,8 +27,9 @@ class erased_value {
 // Where finished slices go, densely. Both have room for at least a pack.
 struct finished_run {
   std::byte* values;
-  std::byte* indices;  // as int64_t
-  bool as_float;       // doubles are rounded on the way, which saves the commonest output a pass
+  std::byte* indices;      // as int64_t
+  const lost_parts* lost;  // null unless they are wanted
+  bool as_float;           // doubles are rounded on the way, which saves the commonest output a pass
 };
 
 struct reduce_routine {
@@ -42,6 +43,7 @@ struct reduce_routine {
   void (*finish)(const void* finisher, const std::byte* states, index_t slices, index_t count, const finished_run& to);
   erased_value finisher;
   dtype result;
+  bool has_lost_parts;
 
   // From float to float, with no indices or with those of 4 or 8 bytes: all the steps in one, or null.
   std::array<void (*)(const reduce_routine&, const reduction_plan&, const slab&), 3> short_slices;
@@ -82,8 +84,16 @@ struct finisher {
     for (index_t next = -1; next < packs.packs() - 1; ++next) {
       const index_t pack = next < 0 ? packs.packs() - 1 : next;
       const index_t start = packs.start_of(pack);
-      auto [value, index] = self.results(reinterpret_cast<const states*>(bytes)[pack], count);
+      auto [result, index] = self.results(reinterpret_cast<const states*>(bytes)[pack], count);
+      auto value = rounded(result);
       using value_type = value_t<decltype(value)>;
+      if constexpr (is_unrounded<decltype(result)>) {
+        if (to.lost != nullptr) {
+          store(to.lost->rest + start * 8, result.rest);
+          store(to.lost->mantissa + start * index_t{sizeof(value_type)}, result.mantissa);
+          store(to.lost->exponent + start * 8, result.exponent);
+        }
+      }
       if constexpr (!std::same_as<decltype(index), absent>) store(to.indices + start * 8, index);
       if constexpr (std::same_as<value_type, double>) {
         if (to.as_float) {
@@ -129,7 +139,9 @@ template <class Accumulating, class Finishing, class Source, class After = as_it
   made.accumulation = erased_value(kernels{{accumulating}, from});
   made.finish = &last_step::run;
   made.finisher = erased_value(last_step{{finishing}, after});
-  made.result = runtime::dtype_of<value_t<decltype(std::declval<last_step>().results({}, 0).first)>>;
+  using result = decltype(std::declval<last_step>().results({}, 0).first);
+  made.result = runtime::dtype_of<value_t<result>>;
+  made.has_lost_parts = is_unrounded<result>;
   // In narrow registers, the other kernels already take as long to compile as is bearable.
   if constexpr (register_bytes > 16 && std::same_as<typename Source::leaves, type_list<float>> &&
                 finishes_alone<Finishing, column_block<Source, kernels::width>, float>) {

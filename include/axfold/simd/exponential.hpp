@@ -164,9 +164,11 @@ AXFOLD_INLINE pack<T, N> exp_below_peak(const pack<T, N>& x) {
     const auto above = opaque(fast_math ? maximum(x, lowest) : raw_max(x, lowest));
     const auto biased = opaque(multiply_add<has_fma>(above, std::numbers::log2e_v<T>, format::rounder));
     const auto k = opaque(biased - format::rounder);
-    // In one part, ln 2 errs by less than x itself was rounded by.
+    // For a float, ln 2 in one part errs by less than x itself was rounded by.
     const auto rest =
-        opaque(has_fma ? multiply_add<has_fma>(k, -ln2, above) : above - k * format::ln2_high - k * format::ln2_low);
+        opaque(has_fma && sizeof(T) == 4
+                   ? multiply_add<has_fma>(k, -ln2, above)
+                   : multiply_add<has_fma>(k, -format::ln2_low, multiply_add<has_fma>(k, -format::ln2_high, above)));
     const auto mantissa = polynomial<has_fma>(rest, format::short_exp_series);
     return mantissa * reinterpret<T>(signed_bits(biased) << format::fraction_bits);
   }

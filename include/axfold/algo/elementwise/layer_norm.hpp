@@ -9,24 +9,57 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// `var` with other results, which are rounded later than a user could ask for: the mean in two parts, since a large
-// one has no digits left for the spread, and 1 / sqrt(var + eps), which is in range where the variance is not.
+// `var` with other results, which are rounded later than a user could ask for. They give the normalised element as
+// (measure(x, frame) - mean - rest) * scale. The frame is an origin for 64-bit integers, and else a power of two that
+// keeps every step in range. The mean is in two parts, since a large one has no digits left for the spread.
 struct standardise {
   double eps = 0;
 };
 
+struct measuring {
+  template <class T, int N>
+  AXFOLD_INLINE auto operator()(const auto& x, const pack<T, N>& frame) const {
+    if constexpr (long_integer<T>)
+      return measuring_from{}(x, frame);
+    else
+      return convert<T>(x) * frame;
+  }
+};
+
 template <class T, class Policy>
-struct standardising : variance<T, Policy> {
+struct standardising : decltype(variance_of<T, Policy>(0, false)) {
   using real = fractional_t<T>;
-  using results = type_list<real, real, real>;
+  using results = type_list<std::conditional_t<long_integer<T>, T, real>, real, real, real>;
 
   double eps;
 
-  auto finish(const auto& state, const auto& count) const {
-    const auto [high, low] = this->mean_of(state);
-    const auto rounded = convert<real>(high);
-    return std::tuple{rounded, (high - convert<double>(rounded)) + low,
-                      1 / sqrt(variance<T, Policy>::finish(state, count) + eps)};
+  template <int N>
+  auto finish(const auto& state, const doubles<N>& count) const {
+    if constexpr (long_integer<T>) {
+      return in_frame(state.origin, state.inner.mean, this->inner.finish(state.inner, count), doubles<N>(1));
+    } else if constexpr (std::same_as<T, double>) {
+      const doubles<N> factor = two_to_the(-state.exponent);
+      return in_frame(factor, state.inner.mean, this->inner.finish(state.inner, count), factor);
+    } else {
+      const auto mean = this->mean_of(state);
+      const doubles<N> variance = plain_variance<T, Policy>::finish(state, count);
+      const doubles<N> size = square(mean.high) + variance;
+      const auto factor = select(size > 0x1p120, doubles<N>(0x1p-64), keep(size < 0x1p-120, doubles<N>(0x1p64), 1));
+      return in_frame(factor, mean * factor, variance * square(factor), factor);
+    }
+  }
+
+ private:
+  // The mean and the variance are those of the elements times the factor.
+  template <int N>
+  auto in_frame(const auto& frame, const twofold<doubles<N>>& mean, const doubles<N>& variance,
+                const doubles<N>& factor) const {
+    const auto high = convert<real>(mean.high);
+    const doubles<N> padding = factor * eps * factor;
+    const doubles<N> spread = select(isfinite(padding), sqrt(variance + padding), factor * std::sqrt(eps));
+    // Equal elements give 0, even where a small eps would put the scale out of range.
+    const doubles<N> scale = eps > 0 ? keep(variance != 0, 1 / spread) : 1 / spread;
+    return std::tuple{frame, high, (mean.high - convert<double>(high)) + mean.low, scale};
   }
 };
 
@@ -39,7 +72,7 @@ struct definition<standardise> : single_op<standardise> {
 
   template <class T, class Policy>
   static standardising<T, Policy> bind(const standardise& op) {
-    return {{0, false}, op.eps};
+    return {variance_of<T, Policy>(0, false), op.eps};
   }
 
   template <class Policy>
@@ -77,9 +110,10 @@ auto layer_norm(X&& x, Gamma&& gamma, Beta&& beta, detail::parameter eps, const 
   constexpr int axis = detail::resolve_axis<Axis, detail::rank_of<X&>>();
   const auto values = detail::to_expression(x);
   const auto normalised = [&](const auto&... mask) {
-    const auto [mean, rest, scale] =
+    const auto [frame, mean, rest, scale] =
         axfold::reduce<detail::standardise, axes<axis>>(values, detail::standardise{eps}, keepdims, defer, mask...);
-    return (values - mean - rest) * scale * detail::along_axis<axis>("gamma", gamma, values.shape) +
+    const auto measured = detail::make_call<detail::value_t<decltype(mean)>>(detail::measuring{}, values, frame);
+    return (measured - mean - rest) * scale * detail::along_axis<axis>("gamma", gamma, values.shape) +
            detail::along_axis<axis>("beta", beta, values.shape);
   };
   const auto fill = [&](const auto& out) {

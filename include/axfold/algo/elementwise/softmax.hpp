@@ -130,6 +130,15 @@ void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& 
   }
 }
 
+// The elements as T. 64-bit integers lose their peak first, while they still have all their digits.
+template <class T, int Axis, class Formula, int Rank>
+auto as_scores(const expression<Formula, Rank>& x, [[maybe_unused]] const auto&... mask) {
+  if constexpr (long_integer<value_t<Formula>>)
+    return make_call<T>(measuring_from{}, x, axfold::max<Axis>(x, keepdims, defer, axfold::if_empty(0), mask...));
+  else
+    return converted<T, promoting>(x);
+}
+
 template <bool Log, int Axis, class X, class... Options>
 auto softmax_of(X& x, const Options&... options) {
   constexpr int axis = resolve_axis<Axis, rank_of<X&>>();
@@ -137,10 +146,12 @@ auto softmax_of(X& x, const Options&... options) {
   const auto given = to_expression(x);
   const auto fill = [&](const auto& out) {
     const auto values = [&] {
-      if constexpr (has_option<kind::where, Options...>)
-        return select(mask_among(given.shape, options...), converted<T, promoting>(given), -infinity<T>);
-      else
-        return converted<T, promoting>(given);
+      if constexpr (has_option<kind::where, Options...>) {
+        const auto& mask = mask_among(given.shape, options...);
+        return select(mask, as_scores<T, axis>(given, axfold::where(mask)), -infinity<T>);
+      } else {
+        return as_scores<T, axis>(given);
+      }
     }();
     const executor_ref executor = executor_among(options...);
     write_safely(out, values, executor,
