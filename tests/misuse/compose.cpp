@@ -4,6 +4,12 @@
 using namespace axfold;
 
 void calls(view<const float, 2> x, view<float, 1> out, view<const std::complex<float>, 1> z) {
+#ifdef CHUNK_THAT_MAY_WRAP  // error: may not fit the accumulator's element type
+  accumulator<op::norm1, all_axes, unsigned, 1>().update(view<unsigned, 1>() - 1U);
+#else
+  accumulator<op::norm1, all_axes, std::int64_t, 1>().update(view<unsigned, 1>() - 1U);
+#endif
+
 #ifdef DEFER_INTO  // error: defer returns an expression
   sum<1>(x, defer, into(out));
 #else

@@ -31,10 +31,10 @@ void calls(Eigen::Matrix3f& points, Eigen::Vector3f& q, Eigen::Tensor<float, 2>&
 
 #ifdef HELD_CHIP  // error: may be out of date
   auto shifted = ax::new_axis<0>(t.chip<0>(0)) + 1;
-  (void)(shifted * 2);
+  (void)-shifted;
 #else
   auto shifted = ax::new_axis<0>(ax::as_view(t.chip<0>(0))) + 1;
-  (void)(shifted * 2);
+  (void)-shifted;
 #endif
 
 #ifdef HELD_MASK  // error: may be out of date

@@ -8,7 +8,9 @@ namespace axfold::detail::comm::inline AXFOLD_ISA {
 template <class Op, class Root, class X, class... Options>
 void run_job(const communicator& comm, Root root, X&& x, const Options&... options) {
   turn call(access::session_of(comm));
-  on_own(call, [&] { return make_job<Op>(call.group(), root, std::forward<X>(x), options...); }).run_alone(call);
+  on_own(call, [&] {
+    return make_job<Op>(call.group(), root, widened_operand<Op, Options...>(std::forward<X>(x)), options...);
+  }).run_alone(call);
 }
 
 }  // namespace axfold::detail::comm::inline AXFOLD_ISA

@@ -68,8 +68,9 @@ class batch {
     if constexpr (detail::has_option<detail::comm::fusion, Options...>)
       id = detail::get_option<detail::comm::fusion>(options...).id;
     // A job cannot move, so make_unique cannot take one.
-    std::unique_ptr<detail::comm::tensor_job> work(new auto(
-        detail::comm::make_job<Op>(detail::comm::access::session_of(comm_), root, std::forward<X>(x), options...)));
+    std::unique_ptr<detail::comm::tensor_job> work(
+        new auto(detail::comm::make_job<Op>(detail::comm::access::session_of(comm_), root,
+                                            detail::widened_operand<Op, Options...>(std::forward<X>(x)), options...)));
     enqueue({std::move(work), id});
   }
 

@@ -1,6 +1,7 @@
 // Turns the arguments of all_reduce and reduce_to into a job.
 #pragma once
 
+#include <axfold/algo/common/widened_operand.hpp>
 #include <axfold/algo/reduce/reduce.hpp>
 #include <axfold/comm/fold.hpp>
 #include <axfold/comm/tensor_job.hpp>

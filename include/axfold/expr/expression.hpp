@@ -1,7 +1,8 @@
 // An expression is a formula, a shape and one strided leaf for each input. Every operand becomes one.
 #pragma once
 
-#include <axfold/expr/formula.hpp>
+#include <axfold/expr/whole_numbers.hpp>
+#include <axfold/expr/widening.hpp>
 #include <axfold/tensor/operand.hpp>
 #include <axfold/tensor/strided.hpp>
 
@@ -114,10 +115,30 @@ auto made_from(expression<Formula, Rank> e) {
   return with_marks<marks_of<X...>>(std::move(e));
 }
 
+// The expression under another formula of the same leaves.
+template <class New, class Formula, int Rank>
+expression<New, Rank> with_formula(const New& formula, expression<Formula, Rank>& e) {
+  return {formula, e.shape, e.leaves, std::move(e.owned)};
+}
+
+template <bool Floating, class Formula, int Rank>
+auto widened(expression<Formula, Rank> e) {
+  return with_formula(widened<Floating>(e.formula), e);
+}
+
 template <class T, template <class> class Conversion, class Formula, int Rank>
 auto converted(expression<Formula, Rank> e) {
-  using formula = decltype(converted<T, Conversion>(e.formula));
-  return expression<formula, Rank>{converted<T, Conversion>(e.formula), e.shape, e.leaves, std::move(e.owned)};
+  if constexpr (integer<T> && std::floating_point<value_t<Formula>>)
+    return with_formula(to_whole<T, Conversion>(e.formula), e);
+  else
+    return with_formula(converted<T, Conversion>(widened_for<T>(e.formula)), e);
+}
+
+// An argument of an operator or a function, as T.
+template <class T, template <class> class Conversion = promoting, readable X>
+auto argument_as(X&& x) {
+  auto e = to_expression(std::forward<X>(x));
+  return with_formula(promoted<T, Conversion>(widened_for<T>(e.formula)), e);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -33,6 +33,12 @@ struct constant {
   }
 };
 
+// An integer that has met another type, and remembers its own value for a later widening.
+template <class T, class From>
+struct promoted_constant : constant<T> {
+  From original;
+};
+
 template <class T, class F, class... Arguments>
 struct call {
   using value_type = T;
@@ -60,6 +66,11 @@ struct call {
     return function(std::get<I>(arguments).template at<First + leaves_before(I), N>(place)...);
   }
 };
+
+template <class T, class F, class... Arguments>
+call<T, F, Arguments...> make_formula(const F& function, const Arguments&... arguments) {
+  return {function, {arguments...}};
+}
 
 // Whether it takes longer to compute than its leaves take to come from memory.
 template <class Formula>
@@ -111,6 +122,10 @@ struct converting {
   AXFOLD_INLINE auto operator()(const auto& x) const { return convert<T>(x); }
 };
 
+// On the way to a minimum or a maximum, whose type holds the result but maybe not the other arguments.
+template <class T>
+struct bounding : converting<T> {};
+
 template <class T>
 struct converting_result {
   AXFOLD_INLINE auto operator()(const auto& x) const { return convert_result<T>(x); }
@@ -125,6 +140,16 @@ auto converted(const Formula& formula) {
     return constant<T>{to_array(Conversion<T>{}(splat<1>(formula.value)))[0]};
   else
     return call<T, Conversion<T>, Formula>{{}, {formula}};
+}
+
+// The same for an argument of an operator or a function.
+template <class T, template <class> class Conversion = promoting, class Formula>
+auto promoted(const Formula& formula) {
+  using From = value_t<Formula>;
+  if constexpr (std::same_as<Formula, constant<From>> && integer<From> && !std::same_as<From, T>)
+    return promoted_constant<T, From>{converted<T, Conversion>(formula), formula.value};
+  else
+    return converted<T, Conversion>(formula);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

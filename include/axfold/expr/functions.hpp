@@ -1,7 +1,7 @@
 // Functions of operands. Each name also takes packs, for a user's op or function that works on them.
 #pragma once
 
-#include <axfold/expr/promotion.hpp>
+#include <axfold/expr/comparison.hpp>
 #include <axfold/ops/user.hpp>
 #include <axfold/simd/exponential.hpp>
 
@@ -16,16 +16,21 @@ template <class... X>
 concept claimed = (!keeps_own_functions<X> || ...) && (operand<X> && ...);
 
 // The standard library has these for complex scalars only.
-#define AXFOLD_COMPLEX_BY_LANE(name)                                                                       \
-  template <class T, int N, std::same_as<complex_pack<T, N>>... Rest>                                      \
-  complex_pack<T, N> name(const complex_pack<T, N>& z, const Rest&... rest) {                              \
-    return each_lane<std::complex<T>>([](const auto&... lane) { return std::name(lane...); }, z, rest...); \
+#define AXFOLD_COMPLEX_BY_LANE(name)                                                            \
+  template <class T, int N>                                                                     \
+  complex_pack<T, N> name(const complex_pack<T, N>& z) {                                        \
+    return each_lane<std::complex<T>>([](std::complex<T> lane) { return std::name(lane); }, z); \
   }
 AXFOLD_COMPLEX_BY_LANE(sqrt)
 AXFOLD_COMPLEX_BY_LANE(exp)
 AXFOLD_COMPLEX_BY_LANE(log)
-AXFOLD_COMPLEX_BY_LANE(pow)
 #undef AXFOLD_COMPLEX_BY_LANE
+
+template <class Base, class Power, int N>
+  requires complex_number<Base> || complex_number<Power>
+auto pow(const pack<Base, N>& base, const pack<Power, N>& power) {
+  return each_lane<std::complex<real_t<Base>>>([](Base x, Power y) { return std::pow(x, y); }, base, power);
+}
 
 template <integer T, int N>
 AXFOLD_INLINE pack<T, N> floor(const pack<T, N>& x) {
@@ -65,9 +70,25 @@ AXFOLD_ON_LANES(select)
 template <one_of<exp_of, log_of, pow_of> F>
 inline constexpr bool is_slow<F> = true;
 
-// What minimum, maximum and clamp work in.
 template <class... X>
 using ranked_t = ordered_t<std::conditional_t<std::same_as<common_t<X...>, bool>, int, common_t<X...>>>;
+
+// An integer that float would round. That is the rule for a number beside a floating tensor, and for nothing else.
+template <class X, class... All>
+concept needs_double = integer<element_t<X>> && !holds_values<float, decltype(expression_t<X>::formula)> &&
+                       (rank_of<X> > 0 || !std::floating_point<typename meeting<int, All...>::tensors>);
+
+// minimum, maximum or clamp, in a type that holds the result. Signed: an integer result may be negative.
+template <bool Signed, class F, class... X>
+auto ranking_call(F function, X&&... operands) {
+  using met = ranked_t<X...>;
+  using T = std::conditional_t<integer<met>, integer_of_size<sizeof(met), Signed || std::is_signed_v<met>>,
+                               std::conditional_t<(needs_double<X, X...> || ...), double, met>>;
+  return promoted_call<T, T, bounding>(function, std::forward<X>(operands)...);
+}
+
+template <class X>
+concept has_sign = std::is_signed_v<element_t<X>>;
 
 #define AXFOLD_UNARY_FUNCTION(name, Out, In)                        \
   template <claimed X>                                              \
@@ -96,18 +117,18 @@ template <class X, class Low, class High>
   requires claimed<X, Low, High> && (native<X> || !std::same_as<std::decay_t<X>, std::decay_t<Low>> ||
                                      !std::same_as<std::decay_t<X>, std::decay_t<High>>)
 auto clamp(X&& x, Low&& low, High&& high) {
-  using T = ranked_t<X, Low, High>;
-  return promoted_call<T, T>(clamp_of{}, std::forward<X>(x), std::forward<Low>(low), std::forward<High>(high));
+  return ranking_call<(has_sign<High> || (has_sign<X> && has_sign<Low>))>(
+      clamp_of{}, std::forward<X>(x), std::forward<Low>(low), std::forward<High>(high));
 }
 
 template <operand A, operand B>
 auto minimum(A&& a, B&& b) {
-  return promoted_call<ranked_t<A, B>, ranked_t<A, B>>(minimum_of{}, std::forward<A>(a), std::forward<B>(b));
+  return ranking_call<(has_sign<A> || has_sign<B>)>(minimum_of{}, std::forward<A>(a), std::forward<B>(b));
 }
 
 template <operand A, operand B>
 auto maximum(A&& a, B&& b) {
-  return promoted_call<ranked_t<A, B>, ranked_t<A, B>>(maximum_of{}, std::forward<A>(a), std::forward<B>(b));
+  return ranking_call<false>(maximum_of{}, std::forward<A>(a), std::forward<B>(b));
 }
 
 template <operand Condition, operand Yes, operand No>
@@ -115,14 +136,19 @@ auto select(Condition&& condition, Yes&& yes, No&& no) {
   using T = common_t<Yes, No>;
   return made_from<Condition, Yes, No>(
       make_call<T>(select_of{}, converted<bool, promoting>(to_expression(std::forward<Condition>(condition))),
-                   converted<T, promoting>(to_expression(std::forward<Yes>(yes))),
-                   converted<T, promoting>(to_expression(std::forward<No>(no)))));
+                   argument_as<T>(std::forward<Yes>(yes)), argument_as<T>(std::forward<No>(no))));
 }
 
 // To an integer it truncates and saturates, and NaN becomes 0.
 template <element T, operand X>
 auto cast(X&& x) {
-  return made_from<X>(converted<canonical_t<T>, converting>(to_expression(std::forward<X>(x))));
+  using U = canonical_t<T>;
+  auto e = converted<U, converting>(to_expression(std::forward<X>(x)));
+  // A step of its own keeps the value from being widened later.
+  if constexpr (may_wrap<decltype(e.formula)>)
+    return made_from<X>(make_call<U>(converting<U>{}, std::move(e)));
+  else
+    return made_from<X>(std::move(e));
 }
 
 template <class F, class T>

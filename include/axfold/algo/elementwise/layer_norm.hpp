@@ -108,7 +108,7 @@ namespace axfold::inline AXFOLD_ISA {
 template <int Axis, operand X, operand Gamma, operand Beta, option... Options>
 auto layer_norm(X&& x, Gamma&& gamma, Beta&& beta, detail::parameter eps, const Options&... options) {
   constexpr int axis = detail::resolve_axis<Axis, detail::rank_of<X&>>();
-  const auto values = detail::to_expression(x);
+  const auto values = detail::widened<true>(detail::to_expression(x));
   const auto normalised = [&](const auto&... mask) {
     const auto [frame, mean, rest, scale] =
         axfold::reduce<detail::standardise, axes<axis>>(values, detail::standardise{eps}, keepdims, defer, mask...);

@@ -143,7 +143,7 @@ template <bool Log, int Axis, class X, class... Options>
 auto softmax_of(X& x, const Options&... options) {
   constexpr int axis = resolve_axis<Axis, rank_of<X&>>();
   using T = real_t<fractional_t<element_t<X&>>>;
-  const auto given = to_expression(x);
+  const auto given = widened<true>(to_expression(x));
   const auto fill = [&](const auto& out) {
     const auto values = [&] {
       if constexpr (has_option<kind::where, Options...>) {

@@ -42,7 +42,8 @@ namespace axfold::inline AXFOLD_ISA {
 // compensated_t and accumulate_as_t.
 template <reduction_op Op, axis_set Axes, element T, int Rank, option... Tags>
 class accumulator {
-  using binding = detail::binding<Op, T, Tags...>;
+  using element_type = decltype(detail::accumulated_as<Op, T>());
+  using binding = detail::binding<Op, element_type, Tags...>;
   using reducer = typename binding::reducer;
   using partial = detail::partial<reducer>;
 
@@ -60,14 +61,15 @@ class accumulator {
   template <operand X, option... Options>
   void update(X&& chunk, const Options&... options) {
     detail::accepted<void, detail::kind::where, detail::kind::on>::check<Options...>();
-    static_assert(detail::rank_of<X&> == Rank && std::same_as<detail::element_t<X&>, detail::canonical_t<T>>,
-                  "axfold: a chunk must have the accumulator's rank and element type; use new_axis or cast");
-    const auto values = detail::to_expression(chunk);
+    static_assert(detail::rank_of<X&> == Rank,
+                  "axfold: a chunk must have the accumulator's rank and element type; use new_axis");
+    const auto values =
+        detail::widened_chunk<Op, detail::canonical_t<T>, typename binding::element>(detail::to_expression(chunk));
     detail::require(check_joins("the chunk", values.shape));
     const detail::reduction_shape shape{values.shape, reduced};
     incoming_.resize(static_cast<std::size_t>(shape.slices()));
     under_nan_policy([&]<class Nan>(Nan) {
-      using reading = detail::chunk_binding<detail::binding<Op, T, Tags..., Nan>,
+      using reading = detail::chunk_binding<detail::binding<Op, element_type, Tags..., Nan>,
                                             detail::has_option<detail::kind::where, Options...>>;
       detail::reduce_to_partials(detail::make_reduction<reading>(values, reduced, bound().reducer, options...),
                                  incoming_.data(), detail::executor_among(options...));
@@ -114,7 +116,7 @@ class accumulator {
     }
     const partial nothing = bound().template identity<1>();
     return under_nan_policy([&]<class Nan>(Nan policy) {
-      return detail::finish_partials<detail::binding<Op, T, Tags..., Nan, Options...>, detail::absent,
+      return detail::finish_partials<detail::binding<Op, element_type, Tags..., Nan, Options...>, detail::absent,
                                      detail::result_rank<reduced, Rank, Options...>>(
           bound().reducer, started_ ? states_.data() : &nothing, {extents, reduced}, Tags{}..., policy, options...);
     });

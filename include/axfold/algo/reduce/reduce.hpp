@@ -1,6 +1,7 @@
 // reduce, and its short forms.
 #pragma once
 
+#include <axfold/algo/common/widened_operand.hpp>
 #include <axfold/algo/reduce/defer.hpp>
 #include <axfold/algo/reduce/tiny.hpp>
 #include <axfold/ops/extremum.hpp>
@@ -56,9 +57,11 @@ namespace axfold::inline AXFOLD_ISA {
 template <class T>
 concept option = requires { typename std::remove_cvref_t<T>::option_kind; } || reduction_op<std::remove_cvref_t<T>>;
 
-template <reduction_op Op, axis_set Axes = all_axes, operand X, option... Options>
-auto reduce(X&& x, const Options&... options) {
+template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Options>
+auto reduce(Given&& given, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
+  decltype(auto) x = detail::widened_operand<Op, Options...>(std::forward<Given>(given));
+  using X = decltype(x);
   using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
   constexpr int rank = detail::rank_of<X&>;
   constexpr detail::axis_bits reduced = detail::resolve_axes<rank>(Axes{});

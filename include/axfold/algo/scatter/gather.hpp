@@ -100,6 +100,17 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
   }
 };
 
+// Arithmetic in the table is widened like any other.
+template <class Table, class Index, int Rank, bool Wraps>
+inline constexpr integer_range range_of<gathering<Table, Index, Rank, Wraps>> = range_of<Table>;
+
+template <widening How, class Table, class Index, int Rank, bool Wraps>
+auto widen(const gathering<Table, Index, Rank, Wraps>& formula) {
+  const auto& [table, index] = formula.arguments;
+  return gathering<decltype(widen<How>(table)), Index, Rank, Wraps>{
+      {widen<How>(table), index}, formula.tables, formula.rule, formula.index_extents, formula.index_leaves};
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA
 
 namespace axfold::inline AXFOLD_ISA {
@@ -143,7 +154,8 @@ auto gather(X&& x, Index&& index, const Options&... /*options*/) {
     range.last += leaf.size - 1;
     result.formula.tables[i] = {origin, stride, range};
   }
-  return with_marks < marks_at_rank<X, rank> | (marks_of<Index> & mark::transient) > (std::move(result));
+  constexpr mark_bits marks = marks_at_rank<X, rank> | (marks_of<Index> & mark::transient);
+  return with_marks<marks>(std::move(result));
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

@@ -94,8 +94,8 @@ struct scatter_element<Source, expression<Formula, Rank>> : slot_meeting<canonic
 namespace axfold::inline AXFOLD_ISA {
 
 // Takes each element of the source to the slot that its index names along the axis, in row-major order.
-template <reduction_op Op, int Axis, operand Source, operand Index, option... Options>
-auto scatter_reduce(Source&& source, Index&& index, const Options&... options) {
+template <reduction_op Op, int Axis, operand Operand, operand Index, option... Options>
+auto scatter_reduce(Operand&& elements, Index&& index, const Options&... options) {
   using namespace detail;
   static_assert(definition<Op>::is_single, "axfold: scatter_reduce takes one op, not op::many");
   accepted<Op, kind::self, kind::slots, kind::exclude_self, kind::bounds, kind::nan, kind::index, kind::index_as,
@@ -104,6 +104,8 @@ auto scatter_reduce(Source&& source, Index&& index, const Options&... options) {
   using to = destination<Options...>;
   static_assert(!to::has_self || definition<Op>::resumes || one_of<exclude_self_t, Options...>,
                 "axfold: an old value would mislead as this op's first element; add exclude_self");
+  decltype(auto) source = widened_operand<Op, Options...>(std::forward<Operand>(elements));
+  using Source = decltype(source);
   const auto given = to::given(options...);
   using given_type = std::remove_const_t<decltype(given)>;
   const auto values = scatter_source<given_type, one_of<index_only_t, Options...>>(source);

@@ -8,13 +8,15 @@
 namespace axfold::inline AXFOLD_ISA {
 
 // Reduces positions offsets[k] to offsets[k + 1] - 1 of the axis, for each k.
-template <reduction_op Op, int Axis, operand Source, operand Offsets, option... Options>
-auto segment_reduce(Source&& source, Offsets&& offsets, const Options&... options) {
+template <reduction_op Op, int Axis, operand Given, operand Offsets, option... Options>
+auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options) {
   using namespace detail;
   static_assert(definition<Op>::is_single, "axfold: segment_reduce takes one op, not op::many");
   accepted<Op, kind::nan, kind::index, kind::index_as, kind::into, kind::where, kind::if_empty, kind::accumulate_as,
            kind::result_as, kind::on>::template check<Options...>();
   static_assert(rank_of<Offsets&> == 1 && integer<element_t<Offsets&>>, "axfold: offsets are integers of rank 1");
+  decltype(auto) source = widened_operand<Op, Options...>(std::forward<Given>(given));
+  using Source = decltype(source);
   using binding = slot_binding<Op, own_element_t<Source>, Options...>;
   check_empty_slots<binding>();
   require(binding::check(apart_from_where(options)...));

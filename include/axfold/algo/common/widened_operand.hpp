@@ -1,0 +1,84 @@
+// Decides whether a call's results are wider than the integer arithmetic in its operand, which is then widened.
+#pragma once
+
+#include <axfold/algo/common/options.hpp>
+#include <axfold/ops/user.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class Op, class T>
+using results_t = typename reducer_t<Op, T>::results;
+
+template <class T, class... Results>
+consteval bool any_wider(type_list<Results...> /*results*/) {
+  return (wider_than<canonical_t<Results>, T> || ...);
+}
+
+template <class... Results>
+consteval bool all_floating(type_list<Results...> /*results*/) {
+  return (std::floating_point<Results> && ...);
+}
+
+// An index has no type to keep, so it always goes by true values.
+template <class Op, class T, class... Options>
+consteval bool has_wider_result() {
+  using named =
+      type_list<named_type_t<kind::result_as, T, Options...>, named_type_t<kind::accumulate_as, T, Options...>>;
+  if (one_of<index_only_t, Options...> || any_wider<T>(results_t<Op, T>{}) || any_wider<T>(named{})) return true;
+  if constexpr (has_option<kind::into, Options...>) {
+    using outputs = typename option_t<kind::into, Options...>::elements;
+    return one_of<with_index_t, Options...> ? any_wider<T>(type_list<typename outputs::template at<0>>{})
+                                            : any_wider<T>(outputs{});
+  }
+  return false;
+}
+
+template <class X, class Op, class... Options>
+concept widens_under = native<X> && !stored<X> && may_wrap<decltype(unmarked_t<X>::formula)> &&
+                       has_wider_result<Op, element_t<X>, Options...>();
+
+// The operand itself, or the expression to take in its place.
+template <class Op, class... Options, class X>
+decltype(auto) widened_operand(X&& x) {
+  if constexpr (widens_under<X, Op, Options...>) {
+    constexpr bool floating = !user_op<Op> && all_floating(results_t<Op, element_t<X>>{});
+    return with_marks<marks_of<X>>(widened<floating>(to_expression(std::forward<X>(x))));
+  } else {
+    return std::forward<X>(x);
+  }
+}
+
+// An accumulator fixes its states before it sees a chunk. It takes 32-bit integers as 64-bit ones, where that leaves
+// the types of its results as they are, so that arithmetic in a chunk has room.
+template <class Op, class T>
+auto accumulated_as() {
+  if constexpr (!integer<T> || sizeof(T) != 4 || user_op<Op>)
+    return T{};
+  else if constexpr (!has_wider_result<Op, canonical_t<T>>())
+    return T{};
+  else if constexpr (std::same_as<results_t<Op, canonical_t<T>>, results_t<Op, std::int64_t>>)
+    return std::int64_t{};
+  else if constexpr (std::same_as<results_t<Op, canonical_t<T>>, results_t<Op, std::uint64_t>>)
+    return std::uint64_t{};
+  else
+    return T{};
+}
+
+// A chunk for an accumulator of T that takes its elements as Element.
+template <class Op, class T, class Element, class Formula, int Rank>
+auto widened_chunk(const expression<Formula, Rank>& chunk) {
+  using wide = value_t<decltype(widened<false>(chunk.formula))>;
+  static_assert(one_of<T, value_t<Formula>, wide>, "axfold: a chunk must have the accumulator's element type; cast it");
+  if constexpr (may_wrap<Formula> && std::same_as<wide, Element>) {
+    return widened<false>(chunk);
+  } else if constexpr (widens_under<expression<Formula, Rank>, Op>) {
+    static_assert(std::same_as<Element, std::uint64_t> && !range_of<Formula>.subtracts,
+                  "axfold: this chunk's arithmetic may not fit the accumulator's element type; make that int64_t or "
+                  "double, and cast the chunk to it");
+    return converted<Element, promoting>(chunk);
+  } else {
+    return chunk;
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
