@@ -1,22 +1,25 @@
 // An op of one's own, written once, in reduce, scatter_reduce and an accumulator.
 #include <axfold/axfold.hpp>
+#include <cmath>
 #include <iostream>
 #include <limits>
 
 namespace ax = axfold;
 
-// The largest element less the smallest.
+// The largest element less the smallest. A NaN is passed on wherever it comes, as std::min and std::max would not.
 struct spread {
   struct range {
     float low, high;
   };
 
-  static constexpr float far = std::numeric_limits<float>::max();
+  static constexpr float far = std::numeric_limits<float>::infinity();
 
   range identity() const { return {far, -far}; }
   range lift(float x) const { return {x, x}; }
-  range combine(range a, range b) const { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
-  float finish(range all) const { return all.low <= all.high ? all.high - all.low : 0; }
+  range combine(range a, range b) const {
+    return std::isnan(b.low) ? b : range{std::min(a.low, b.low), std::max(a.high, b.high)};
+  }
+  float finish(range all) const { return all.low > all.high ? 0 : all.high - all.low; }
 };
 
 int main() {
@@ -34,5 +37,5 @@ int main() {
   std::cout << "overall " << overall << "\nweekly\n" << weekly << "\nstreamed " << so_far.result() << '\n';
   const bool right = overall(0) == 6 && overall(1) == 6 && weekly(0, 0) == 2 && weekly(1, 0) == 5 &&
                      so_far.result()(0) == 6 && so_far.result()(1) == 6;
-  return right ? 0 : 1;
+  return right && std::isnan(ax::reduce<spread, ax::axes<0>>(std::array{1.0F, NAN, 2.0F})) ? 0 : 1;
 }
