@@ -99,8 +99,10 @@ TEST_CASE("a deferred index is computed once, and a bad one in a late window lea
     ax::scatter_reduce<ax::op::sum, 0>(values, best, ax::onto(out));
   };
   const auto plain_loop_onto = [&](ax::tensor<float, 1> out) {
+    std::array<double, 4> totals{out(0), out(1), out(2), out(3)};
     for (index_t i = 0; i < length; ++i)
-      out(std::max_element(&scores(i, 0), &scores(i, 0) + 4) - &scores(i, 0)) += values(i);
+      totals.data()[std::max_element(&scores(i, 0), &scores(i, 0) + 4) - &scores(i, 0)] += values(i);
+    for (index_t i = 0; i < 4; ++i) out(i) = static_cast<float>(totals.data()[i]);
     return out;
   };
 

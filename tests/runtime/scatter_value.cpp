@@ -17,7 +17,7 @@ status run_scatter(const scatter_plan& plan, const any_tensor& self, const any_t
                   executor...);
 }
 
-// One step of the plain loop. Integers wrap, and 16-bit floats stay in float until the end.
+// One step of the plain loop. Integers wrap. Until the end, products stay in double and 16-bit sums in float.
 number updated(scatter_op op, dtype type, number old, number value) {
   if (op == scatter_op::replace) return value;
   return with_type(type, [&]<class T>(T) {
@@ -25,7 +25,8 @@ number updated(scatter_op op, dtype type, number old, number value) {
       const auto a = static_cast<std::uint64_t>(nearest<T>(old)), b = static_cast<std::uint64_t>(nearest<T>(value));
       return support::widen(static_cast<T>(op == scatter_op::add ? a + b : a * b));
     } else {
-      return rounded(sizeof(T) == 2 ? dtype::f32 : type, op == scatter_op::add ? old + value : old * value);
+      if (op == scatter_op::mul) return rounded(complex(type) ? dtype::c128 : dtype::f64, old * value);
+      return rounded(sizeof(T) == 2 ? dtype::f32 : type, old + value);
     }
   });
 }
@@ -104,6 +105,18 @@ TEST_CASE("A large scatter plan has one workspace size for any executor, and all
       CHECK((used.count == 0 && !ok[0] && ok[1]));
       CHECK(numbers{self.get({0, 0}), self.get({rows - 1, 1}), self.get({7, 2})} == numbers{200, 200, 0});
     }
+  }
+}
+
+TEST_CASE("A scatter plan counts on where a plain loop would stall, with few slots or many") {
+  const std::vector<std::int32_t> slots(5000, 1);
+  for (const index_t extent : {2, 1000, 1'000'000}) {
+    std::vector<float> self(static_cast<std::size_t>(extent), 0x1p24F);
+    const auto plan = plan_scatter_value({dtype::f32, {extent}}, 0, {dtype::i32, {5000}}, 1, scatter_op::add);
+    CHECK(plan.workspace_size() < 200'000);
+    bytes workspace(plan.workspace_size());
+    REQUIRE(plan.run({.self = self.data(), .index = slots.data(), .output = self.data(), .workspace = workspace}).ok());
+    CHECK((self[0] == 0x1p24F && std::abs(self[1] - (0x1p24F + 5000)) <= 256));
   }
 }
 

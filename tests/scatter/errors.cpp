@@ -93,6 +93,39 @@ TEST_CASE("a scalar is truncated, and must fit") {
   CHECK(fails_with(errc::invalid_argument, [&] { scatter_reduce<op::sum, 0>(1e39, 0, onto(one)); }, {"32 bits"}));
 }
 
+// Adds, and throws at a negative element or total.
+struct fussy_sum {
+  static float checked(float x) { return x < 0 ? throw std::domain_error("negative") : x; }
+
+  [[nodiscard]] float identity() const { return 0; }
+  [[nodiscard]] float lift(float x) const { return x; }
+  [[nodiscard]] float combine(float a, float b) const { return a + b; }
+  [[nodiscard]] float finish(float total) const { return checked(total); }
+};
+
+TEST_CASE("a user's function or op that throws leaves the outputs as they were") {
+  const index_t length = 20'000;
+  auto x = eval(tensor<float, 2>({length, 2}) + 1);
+  x(length - 1, 1) = -1e9F;
+  const auto checked = elementwise(&fussy_sum::checked, x);
+  for (const index_t slots : {50, 20'000, 200'000}) {
+    indices to;
+    for (index_t i = 0; i < length; ++i) to.push_back(i % slots);
+    auto self = support::counting(tensor<float, 2>({slots, 2}));
+    const list before = elements_of(self);
+    CHECK_THROWS_AS((scatter_reduce<op::sum, 0>(checked, to, onto(self))), std::domain_error);
+    CHECK_THROWS_AS((scatter_reduce<op::sum, 0>(checked, to, into(self))), std::domain_error);
+    CHECK_THROWS_AS((scatter_reduce<fussy_sum, 0>(x, to, onto(self))), std::domain_error);
+    CHECK_THROWS_AS((scatter_reduce<op::sum, 0>(sum<1>(checked, defer), to, onto(chip<1>(self, 0)))),
+                    std::domain_error);
+    indices offsets;
+    for (index_t i = 0; i <= slots; ++i) offsets.push_back(i * length / slots);
+    CHECK_THROWS_AS((segment_reduce<op::sum, 0>(checked, offsets, into(self))), std::domain_error);
+    const bool same = elements_of(self) == before;
+    CHECK(same);
+  }
+}
+
 TEST_CASE("a bad offset is named, and nothing is written") {
   const tensor<float, 1> x({4});
   auto out = vector_of({7, 7});

@@ -65,6 +65,15 @@ struct scatter_problem {
                           << self.shape);
   }
 
+  // Makes every sum exact in float, so that it has the same bits in any precision.
+  void coarsen() const {
+    for (const strided<T>* each : {&source, &self}) {
+      support::for_each_position(each->shape.extents, [&](const index4& i) {
+        (*each)[i] = T(std::round(static_cast<float>((*each)[i]) * 1024) / 1024);
+      });
+    }
+  }
+
   arrivals arrive(bool masked, bool omits_nan) const {
     arrivals all;
     support::for_each_position(extents, [&](const index4& i) {

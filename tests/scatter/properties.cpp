@@ -18,6 +18,7 @@ void check_plain_loop(Work start, Work (*step)(Work, Work), bool masked, const O
   constexpr bool excludes = (std::same_as<Options, ax::exclude_self_t> || ...);
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const scatter_problem<T> p(seed);
+    if constexpr (std::same_as<Op, op::sum> && !std::integral<T>) p.coarsen();
     const strided<T> want(p.self.shape, T(1), [&](const index4& i) { return p.self[i]; });
     std::map<index4, Work> slots;
     support::for_each_position(p.extents, [&](const index4& i) {
@@ -48,17 +49,12 @@ T add(T a, T b) {
   return static_cast<T>(a + b);
 }
 
-// The parts are volatile so that no compiler fuses a product with a sum.
-std::complex<double> multiply(std::complex<double> a, std::complex<double> b) {
-  const volatile double rr = a.real() * b.real(), ii = a.imag() * b.imag();
-  const volatile double ri = a.real() * b.imag(), ir = a.imag() * b.real();
-  return {rr - ii, ri + ir};
-}
+std::uint64_t multiply(std::uint64_t a, std::uint64_t b) { return a * b; }
 
 float greater(float a, float b) { return std::isnan(a) || a > b || (a == b && std::signbit(b)) ? a : b; }
 float lesser(float a, float b) { return -greater(-a, -b); }
 
-TEST_CASE("sum, prod, min, max and replace have the bits of the plain loop") {
+TEST_CASE("exact sums and products, min, max and replace have the bits of the plain loop") {
   check_plain_loop<op::sum, float>(0.0F, add<float>, false);
   check_plain_loop<op::sum, float>(0.0F, add<float>, true, under_mask);
   check_plain_loop<op::sum, float>(-0.0F, add<float>, false, ax::nan::omit);
@@ -66,7 +62,7 @@ TEST_CASE("sum, prod, min, max and replace have the bits of the plain loop") {
   check_plain_loop<op::sum, ax::bfloat16>(0.0F, add<float>, false);
   check_plain_loop<op::sum, std::int8_t>(std::int8_t{0}, add<std::int8_t>, false);
   check_plain_loop<op::sum, bool>(false, add<bool>, false);
-  check_plain_loop<op::prod, std::complex<double>>(std::complex<double>(1), multiply, true, under_mask);
+  check_plain_loop<op::prod, std::uint64_t>(std::uint64_t{1}, multiply, true, under_mask);
   check_plain_loop<op::max, float>(-support::infinity, greater, false);
   check_plain_loop<op::min, float>(support::infinity, lesser, false);
   check_plain_loop<op::replace, float, float>(0, [](float, float x) { return x; }, false, ax::nan::omit);
@@ -124,6 +120,25 @@ void check_new_slots(const Op& parameters) {
 TEST_CASE("a bare output gets each slot's own reduction") {
   check_new_slots(op::var{.ddof = 1});
   check_new_slots(op::norm2{});
+}
+
+TEST_CASE("a product of complex numbers under a mask starts from the old value") {
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    scatter_problem<std::complex<double>> p(seed);
+    // Of size 1, so that the plain loop stays in range.
+    support::for_each_position(p.extents,
+                               [&](const index4& i) { p.source[i] = std::polar(1.0, 3 * p.random.signed_unit()); });
+    std::map<index4, std::complex<double>> want;
+    support::for_each_position(p.out_extents,
+                               [&](const index4& i) { want[i] = p.self[i] = {1, p.random.signed_unit()}; });
+    support::for_each_position(p.extents, [&](const index4& i) {
+      if (p.mask[i]) want[along(i, p.index[i])] *= p.source[i];
+    });
+    ax::scatter_reduce<op::prod, 1>(p.source.input(), p.index.input(), ax::onto(p.self.output()),
+                                    ax::where(p.mask.input()));
+    REQUIRE(std::ranges::all_of(want,
+                                [&](const auto& each) { return std::abs(p.self[each.first] - each.second) < 1e-11; }));
+  }
 }
 
 // Lengths that are empty, short, of several blocks and long, in one call.

@@ -12,6 +12,27 @@ using support::elements_of;
 // One that threads share by sheet, by slot, and not at all.
 const std::vector<std::array<index_t, 3>> shapes{{40, 900, 8}, {1, 3000, 100}, {1, 300'000, 1}};
 
+TEST_CASE("a sum with crowded slots has the same bits on any number of threads, and under defer") {
+  for (const auto [outer, length, width] : shapes) {
+    support::generator random(2);
+    tensor<float, 3> x({outer, length, width});
+    std::generate_n(x.data(), x.size(), [&] { return static_cast<float>(random.signed_unit()); });
+    const index_t slots = length / 4;
+    std::vector<index_t> index(static_cast<std::size_t>(length));
+    std::ranges::generate(
+        index, [&] { return random.one_in(3) ? random.between(0, slots - 1) : random.between(0, 1) * (slots - 1); });
+    const auto sums = [&](const auto& source, const thread_pool& pool) {
+      return elements_of(scatter_reduce<op::sum, 1>(source, index, num_slots(slots), on(pool)));
+    };
+    const auto alone = sums(x, thread_pool(1));
+    for (const int threads : {1, 3}) {
+      const thread_pool pool(threads);
+      const bool same = sums(x, pool) == alone && sums(max<3>(new_axis<3>(x), defer), pool) == alone;
+      CHECK(same);
+    }
+  }
+}
+
 TEST_CASE("scatter and segments give the same bits on any number of threads") {
   for (const auto [outer, length, width] : shapes) {
     support::generator random(1);

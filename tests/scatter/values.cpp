@@ -187,6 +187,50 @@ TEST_CASE("a few updates touch only their own slots") {
   CHECK(update_one_page<op::sum, bfloat16>() == 10);
 }
 
+TEST_CASE("scratch follows the rows that are hit, at any ratio and for any destination") {
+  const index_t width = 64, slots = 20'000;
+  tensor<bfloat16, 2> table({slots, width}), out({slots, width});
+  for (const index_t length : {200, 700, 2000, 6000}) {
+    const auto rows = eval(cast<bfloat16>(tensor<float, 2>({length, width}) + 1));
+    indices to;
+    for (index_t i = 0; i < length; ++i) to.push_back(i * 3);
+    const auto most = static_cast<std::size_t>(8 * rows.size());
+    CHECK(support::allocations_of([&] { scatter_reduce<op::sum, 0>(rows, to, onto(table)); }).bytes < most);
+    CHECK(support::allocations_of([&] { scatter_reduce<op::sum, 0>(rows, to, initial(table), into(out)); }).bytes <
+          most);
+  }
+  CHECK(list{table(0, 0), table(1, 0), table(600, 63), out(600, 63), out(17'997, 1), out(18'000, 1)} ==
+        list{4, 0, 3, 4, 2, 0});
+}
+
+TEST_CASE("rows that are wider than a block reach their own slots") {
+  const index_t length = 40, width = 4097;
+  tensor<bfloat16, 2> table({2 * length, width});
+  const auto rows =
+      eval(cast<bfloat16>(tensor<float, 2>({length, width}) + support::counting(tensor<float, 2>({length, 1}))));
+  indices to;
+  list want(static_cast<std::size_t>(table.size()));
+  for (index_t i = 0; i < length; ++i) {
+    to.push_back(2 * i);
+    std::fill_n(want.begin() + 2 * i * width, width, static_cast<double>(i));
+  }
+  scatter_reduce<op::sum, 0>(rows, to, onto(table));
+  const bool right = elements_of(table) == want;
+  CHECK(right);
+}
+
+TEST_CASE("any byte but 0 is true, in a source, a mask and old values") {
+  const std::array<std::uint8_t, 4> bytes{2, 128, 0, 255};
+  const view<const bool, 1> flags(reinterpret_cast<const bool*>(bytes.data()), {4});
+  const auto bytes_in = [](const tensor<bool, 1>& x) {
+    return elements_of(view<const std::uint8_t, 1>(reinterpret_cast<const std::uint8_t*>(x.data()), {x.size()}));
+  };
+  const indices to{0, 0, 2, 1};
+  CHECK(bytes_in(scatter_reduce<op::prod, 0>(flags, to, initial(flags))) == list{1, 1, 0, 1});
+  CHECK(bytes_in(scatter_reduce<op::replace, 0>(flags, to, num_slots(3))) == list{1, 1, 0});
+  CHECK(elements_of(scatter_reduce<op::sum, 0>(flags, to, num_slots(3), where(flags))) == list{2, 1, 0});
+}
+
 TEST_CASE("segments read nothing past the source") {
   const support::guarded_buffer memory(4096);
   for (index_t n = 1; n < 200; ++n) {

@@ -28,13 +28,14 @@ struct element_block {
 inline constexpr double old_value_weight = 0.5;
 
 // A slot has the lanes of each member of the state in turn, so packs load from any lane, and then its counts: one for
-// each lane under a mask, else one for all.
-template <class Reducer, class T, bool Masked>
+// each lane under a mask, else one for all. Unless it is `Counted`, it has none and passes for having received a row.
+template <class Reducer, class T, bool Masked, bool Counted = true>
 struct state_cell {
   static constexpr int width = Reducer::width;
   static constexpr index_t state_bytes = sizeof(state_t<Reducer, 1>);
   static constexpr index_t value_bytes = sizeof(T);
-  static constexpr index_t lane_bytes = state_bytes + (Masked ? 8 : 0), row_bytes = Masked ? 0 : 8;
+  static constexpr index_t lane_bytes = state_bytes + (Counted && Masked ? 8 : 0),
+                           row_bytes = Counted && !Masked ? 8 : 0;
 
   Reducer reducer;
 
@@ -43,15 +44,18 @@ struct state_cell {
       ask(i, N);
       absorb<N>(slot, row, i, lanes);
     });
-    if constexpr (!Masked) store(count_at(slot, 0, lanes), count<1>(slot, 0, lanes) + row.weight);
+    if constexpr (row_bytes > 0) store(count_at(slot, 0, lanes), count<1>(slot, 0, lanes) + row.weight);
   }
 
   // Empties slots that lie end to end.
   AXFOLD_KERNEL static void reset(const void* erased, std::byte* slots, index_t number, index_t lanes) {
     const index_t bytes = lanes * lane_bytes + row_bytes;
-    auto identity = static_cast<const state_cell*>(erased)->reducer.template identity<1>();
+    const Reducer& op = static_cast<const state_cell*>(erased)->reducer;
     std::memset(slots, 0, static_cast<std::size_t>(bytes));
-    for (index_t i = 0; i < lanes; ++i) put<1>(slots, i, lanes, identity);
+    each_step(lanes, [&]<int N>(index_t i) {
+      auto identity = op.template identity<N>();
+      put<N>(slots, i, lanes, identity);
+    });
     // Copies double in size until they would leave the cache.
     for (index_t done = 1, next = 0; done < number; done += next) {
       next = std::min({done, number - done, divide_up(tuning::block_bytes, bytes)});
@@ -91,7 +95,8 @@ struct state_cell {
     if constexpr (Masked) {
       valid = load<bool, N>(row.valid + i);
       if (!any_lane(valid)) return;
-      store(count_at(slot, i, lanes), count<N>(slot, i, lanes) + keep(valid, doubles<N>(row.weight)));
+      if constexpr (Counted)
+        store(count_at(slot, i, lanes), count<N>(slot, i, lanes) + keep(valid, doubles<N>(row.weight)));
     }
     auto old = get<N>(reducer, slot, i, lanes);
     auto next = old;
@@ -107,6 +112,7 @@ struct state_cell {
 
   template <int N>
   AXFOLD_INLINE static doubles<N> count(const std::byte* slot, index_t i, index_t lanes) {
+    if constexpr (!Counted) return 1;
     return spread<N>(load<double, (Masked ? N : 1)>(count_at(slot, i, lanes)));
   }
 

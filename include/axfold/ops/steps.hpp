@@ -111,6 +111,25 @@ struct plain_loop {
   }
 };
 
+// The reducer for the states of a step's slots. A plain loop would lose accuracy and range in a floating sum or
+// product, except that a double has enough of both for a sum of floats.
+template <class Op, class T, bool Resumes>
+auto step_reducer() {
+  using step = typename definition<Op>::step;
+  if constexpr (!step::wraps || std::integral<T>)
+    return plain_loop<step, T>{};
+  else if constexpr (std::same_as<step, adding_step> && std::same_as<real_t<T>, float>)
+    return plain_loop<step, complex_like_t<double, T>, Resumes>{};
+  else
+    return definition<Op>::template bind<T, policy<>>(Op{});
+}
+
+// Whether a slot of type T can take the step in place: always, or as a floating sum for its first rows.
+template <class Step, class T>
+inline constexpr bool is_exact_step = !Step::wraps || std::integral<T>;
+template <class Step, class T>
+inline constexpr bool steps_in_place = is_exact_step<Step, T> || std::same_as<Step, adding_step>;
+
 template <>
 struct definition<op::replace> : single_op<op::replace> {
   using step = replacing_step;

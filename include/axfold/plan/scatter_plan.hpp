@@ -29,6 +29,8 @@ struct scatter_plan {
   index_t strip;     // lanes in a sheet
   index_t chunk;     // steps across in a sheet
 
+  [[nodiscard]] index_t sheet_lanes() const { return std::min(strip, lanes.extent); }  // the last may have fewer
+  [[nodiscard]] index_t buffered_rows() const { return std::min(tuning::block_rows, strip / sheet_lanes()); }
   [[nodiscard]] index_t strips() const { return divide_up(lanes.extent, strip); }
   [[nodiscard]] index_t chunks() const { return divide_up(others[0].extent, chunk); }
   [[nodiscard]] index_t sheets() const { return strips() * chunks() * others.steps_from(1); }

@@ -30,8 +30,29 @@ inline constexpr index_t stream_bytes_ahead = 2048;
 // Where the index is this many times the destination's size, a copy to go back to is cheaper than checking it first.
 inline constexpr index_t backup_ratio = 4;
 
-// With this many slots for each update, states are kept in a hash table of the slots that are hit.
-inline constexpr index_t sparse_ratio = 32;
+// A floating sum adds runs of this many rows to a slot in place, and adds up the runs in twice the precision. With the
+// last rounding that makes 256 for each element: 2^-16 of the magnitudes in float. This fixes the bits of a sum.
+inline constexpr index_t run_rows = 255;
+
+// With this many narrow rows for each slot, on average, it is quicker to add them all in twice the precision than to
+// count them. This fixes the bits of a sum.
+inline constexpr index_t crowded_rows = 32;
+
+// The counters that show that no slot is crowded. Few stay in cache, and enough of them seldom raise a false alarm.
+inline constexpr index_t updates_per_counter = 128;
+inline constexpr index_t fewest_counters = 4096;
+
+// To start and finish a state by itself takes as long as this many bytes of states take in bulk.
+inline constexpr index_t lone_state_bytes = 256;
+
+// A table with an entry for each slot may take this much for each one that is used. Beyond that it is a hash table.
+inline constexpr index_t table_bytes_per_key = 64;
+
+// Scratch up to this size is on the stack.
+inline constexpr index_t stack_scratch_bytes = 12288;
+
+// A plan's workspace has room for the states of as many threads as fit in this.
+inline constexpr index_t shared_state_bytes = index_t{1} << 20;
 
 // Threads that share the slots each read the whole index, and the hardware fetches the rows beside those that they
 // pick. So a row needs this many bytes for each thread, and twice as many in a source that comes from memory.

@@ -39,7 +39,7 @@ status convert_to(dtype type, scalar& value) {
 }
 
 struct scatter_routine {
-  index_t (*scratch_bytes)(scatter_value_job job);
+  index_t (*scratch_bytes)(const scatter_value_job& job);
   status (*run)(const scatter_value_job& job, const scalar& value, std::byte* scratch, const executor_ref& executor);
 };
 

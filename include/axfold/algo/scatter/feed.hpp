@@ -90,10 +90,14 @@ class feed {
     run_map(operands, extents, kernel, executor);
   }
 
-  template <std::size_t Size>
+  // A bool is written as 0 or 1, whatever its byte was.
+  template <std::size_t Size, bool IsBool>
   static void copy(const feed& self, const index_t* start, index_span extents, const strided& out,
                    const executor_ref& executor) {
-    self.evaluate<1>(copy_step<Size>(), start, extents, out, executor);
+    if constexpr (IsBool)
+      self.evaluate<1>(map_step::of(mapping<input<bool>>{}), start, extents, out, executor);
+    else
+      self.evaluate<1>(copy_step<Size>(), start, extents, out, executor);
   }
 
   std::span<strided> leaves_;
@@ -111,7 +115,8 @@ class formula_feed : public feed {
 
  public:
   template <int From>
-  formula_feed(const expression<Formula, From>& e, int rank) : feed(sizeof(T), &copy<sizeof(T)>), kernel_{e.formula} {
+  formula_feed(const expression<Formula, From>& e, int rank)
+      : feed(sizeof(T), &copy<sizeof(T), std::same_as<T, bool>>), kernel_{e.formula} {
     put_leaves(own_.data(), e, rank);
     leaves_ = own_;
     if constexpr (std::same_as<Formula, constant<T>>) {

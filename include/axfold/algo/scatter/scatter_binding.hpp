@@ -1,6 +1,7 @@
 // The options that name a scatter's destination, and the types that it then works in.
 #pragma once
 
+#include <axfold/algo/scatter/exact_slots.hpp>
 #include <axfold/algo/scatter/slot_binding.hpp>
 #include <axfold/ops/adding.hpp>
 
@@ -38,21 +39,26 @@ struct old_values : option_of<kind::self> {
   Target target;
 };
 
-// The type in which the elements of a source meet a slot's old value.
+template <class T>
+concept wide_integer = integer<T> && sizeof(T) == 8;
+
+// Integers that no one type holds both of.
 template <class A, class B>
+concept mixed_signs =
+    integer<A> && integer<B> && one_of<std::uint64_t, A, B> && std::is_signed_v<A> != std::is_signed_v<B>;
+
+// The type in which the elements of a source meet a slot's old value.
+template <class Source, class Self>
 struct slot_meeting {
-  using real = std::common_type_t<real_t<computed_t<A>>, real_t<computed_t<B>>>;
-  using type = std::conditional_t<complex_number<A> || complex_number<B>, std::complex<real>, real>;
+  using real = std::common_type_t<real_t<computed_t<Source>>,
+                                  std::conditional_t<integer<Self>, double, real_t<computed_t<Self>>>>;
+  using type = std::conditional_t<complex_number<Source> || complex_number<Self>, std::complex<real>, real>;
 };
 
-template <std::integral A, std::integral B>
-struct slot_meeting<A, B> {
-  template <class T>
-  static constexpr bool fits_signed = sizeof(T) < 8 || std::is_signed_v<T>;
-  using type =
-      std::conditional_t<fits_signed<A> && fits_signed<B>, std::int64_t,
-                         std::conditional_t<std::is_signed_v<A> || std::is_signed_v<B>, double, std::uint64_t>>;
-};
+template <std::integral Source, std::integral Self>
+struct slot_meeting<Source, Self>
+    : std::type_identity<integer_of_size<8, mixed_signs<Source, Self> ? std::is_signed_v<Self>
+                                                                      : !one_of<std::uint64_t, Source, Self>>> {};
 
 // Source, Self and Out are canonical. Without old values, Self is void.
 template <class Op, class Binding, class Source, class Self, class Out, class... Options>
@@ -60,17 +66,44 @@ struct scatter_types {
   using op = definition<Op>;
   using step = typename op::step;
   static constexpr bool has_self = !std::is_void_v<Self>;
-  static constexpr bool is_stepped = !std::is_void_v<step> && !Binding::with_positions;
+  static constexpr bool takes_old = has_self && !has_option<kind::exclude_self, Options...>;
   static constexpr bool is_asked = has_option<kind::accumulate_as, Options...>;
+  static constexpr bool has_step = !std::is_void_v<step> && !Binding::with_positions;
   static constexpr bool overwrites = requires { requires step::overwrites; };
   static constexpr bool wraps = requires { requires step::wraps; };
 
+  // Sums and products wrap in self's type, and extremes saturate to it, which keeps their order.
+  static constexpr bool in_self =
+      has_step &&
+      (std::same_as<Self, bool> || (integer<Self> && std::same_as<Self, Out> && std::integral<typename Binding::work>));
+
+  // What holds the values that meet in a slot, as nearly as an element type can.
+  static auto choose_given() {
+    constexpr bool whole = std::integral<Source> && integer<Out>;
+    if constexpr (is_asked || !has_self)
+      return typename Binding::work{};
+    else if constexpr (whole && !takes_old)
+      return Source{};
+    else if constexpr ((mixed_signs<Source, Self> && !user_op<Op>) || (whole && !std::integral<Self>))
+      return double{};
+    else
+      return typename Binding::work{};
+  }
+
+  using given = decltype(choose_given());
+
+  static constexpr bool is_exact = has_exact_slots<Op> && integer<Out> && !is_asked && !in_self &&
+                                   (wide_integer<Source> || (takes_old && wide_integer<Self>)) &&
+                                   (!std::integral<given> || std::same_as<Op, axfold::op::mean>);
+  static constexpr bool is_stepped = has_step && !is_exact;
+
   static auto choose_work() {
-    using given = typename Binding::work;
     if constexpr (overwrites)
       return Out{};
-    else if constexpr (is_stepped && (std::same_as<Self, bool> || (integer<Self> && std::integral<given>)))
+    else if constexpr (in_self)
       return Self{};
+    else if constexpr (is_exact)
+      return std::complex<double>{};
     else if constexpr (is_stepped)
       return std::conditional_t<wraps, summed_t<given>, computed_t<given>>{};
     else if constexpr (op::widens && !is_asked && !std::integral<given>)
@@ -82,19 +115,26 @@ struct scatter_types {
   using work = decltype(choose_work());
 
   template <class T>
-  using conversion =
-      std::conditional_t<overwrites, converting_result<T>, std::conditional_t<wraps, promoting<T>, converting<T>>>;
+  using conversion = std::conditional_t<
+      overwrites, converting_result<T>,
+      std::conditional_t<is_exact, in_two_parts<T>,
+                         std::conditional_t<wraps || (user_op<Op> && !is_asked), promoting<T>, converting<T>>>>;
 
-  static constexpr bool takes_old = has_self && !has_option<kind::exclude_self, Options...>;
-
-  // Whether the destination can hold all that a slot needs.
-  static constexpr bool is_direct =
-      is_stepped && std::same_as<work, Out> &&
-      (overwrites || (has_self ? takes_old && !Binding::omits_nan : !Binding::has_if_empty && !op::needs_element));
+  // Whether the destination can hold all that a slot needs, at least for its first rows.
+  static constexpr bool is_direct = [] {
+    if constexpr (is_stepped && std::same_as<work, Out>) {
+      return steps_in_place<step, work> && (overwrites || (has_self ? takes_old && !Binding::omits_nan
+                                                                    : !Binding::has_if_empty && !op::needs_element));
+    }
+    return false;
+  }();
+  static constexpr bool has_states = !is_direct || (wraps && !std::integral<work>);
 
   static auto make_reducer([[maybe_unused]] const Options&... options) {
-    if constexpr (is_stepped)
-      return plain_loop<step, work, takes_old && !is_direct>{};
+    if constexpr (is_exact)
+      return exact_slots<Op, Out, Binding::with_positions>{};
+    else if constexpr (is_stepped)
+      return step_reducer<Op, work, takes_old>();
     else
       return op::template bind<work, typename Binding::policy>(op::from(options...));
   }

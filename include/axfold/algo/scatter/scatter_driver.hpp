@@ -2,31 +2,10 @@
 // allocates.
 #pragma once
 
+#include <axfold/algo/scatter/output_backup.hpp>
 #include <axfold/algo/scatter/scatter_sheet.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// A copy of the first output, whose elements are of type Out, to go back to after a bad index.
-template <class Out>
-class output_backup {
- public:
-  static index_t bytes(const scatter_job& job) { return product(job.out_extents) * index_t{sizeof(Out)}; }
-
-  output_backup(const scatter_job& job, std::byte* storage)
-      : job_(job), copy_(row_major(storage, sizeof(Out), job.out_extents)) {
-    copy(copy_, job.outputs[0]);
-  }
-
-  void restore() const { copy(job_.outputs[0], copy_); }
-
- private:
-  void copy(const strided& to, const strided& from) const {
-    leaf_feed<input<Out>>(from, static_cast<int>(job_.out_extents.size())).write(to, job_.out_extents, {});
-  }
-
-  const scatter_job& job_;
-  strided copy_;
-};
 
 // Job is always `scatter_job`.
 template <class Job>
@@ -39,17 +18,16 @@ class scatter_driver {
       : job_(job), in_parts_(part_length < job.length()) {
     if (product(job.extents) == 0 || product(job.out_extents) == 0) return;
     make_plan();
+    if (job.states != nullptr) choose_states();
     share_among(
         std::clamp<index_t>(product(job.extents) / job.length() * part_length / tuning::parallel_elements, 1, threads));
-    const index_t updates = job.length() * plan_.chunk;
-    const index_t slot_bytes = job.kernels->slot_bytes(std::min(plan_.strip, plan_.lanes.extent));
-    const bool in_place = job.keeps && job.starts == decltype(job.starts){};
-    if (!job.kernels->is_direct()) {
-      index_t bytes = divide_up(job.rule.extent, layout_.ranges) * plan_.chunk * slot_bytes;
-      if (in_place && job.length() < job.rule.extent / tuning::sparse_ratio) {
-        layout_.table_size = static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(2 * updates)));
-        bytes = layout_.table_size * (slot_bytes + 8);
-      }
+    if (layout_.states != with_state::none) {
+      const index_t states = layout_.states == with_state::all
+                                 ? divide_up(job.rule.extent, layout_.ranges) * plan_.chunk
+                                 : layout_.map.capacity();
+      index_t bytes = layout_.map.bytes() + states * job.states->slot_bytes(plan_.sheet_lanes());
+      if (layout_.states == with_state::crowded)
+        bytes = std::max(bytes, shared_counters(job.rule.extent * plan_.chunk, job.length() * plan_.chunk));
       sheet_bytes_ = divide_up(bytes, cache_line) * cache_line;
     }
     const index_t index_bytes = product(job.index_extents) * 8;
@@ -59,6 +37,7 @@ class scatter_driver {
       backup_bytes_ = out_bytes;
   }
 
+  [[nodiscard]] index_t sheet_bytes() const { return sheet_bytes_; }
   [[nodiscard]] index_t scratch_bytes() const { return state_bytes() + backup_bytes_; }
 
   // `scratch` is aligned to 64, and the elements of the first output are of type Out.
@@ -70,7 +49,7 @@ class scatter_driver {
       if (checked.ok()) update(all, scratch, executor);
       return checked;
     }
-    const output_backup<Out> backup(job_, scratch + state_bytes());
+    const output_backup<Out> backup(job_.outputs[0], job_.out_extents, scratch + state_bytes());
     if (update(all, scratch, executor)) return {};
     backup.restore();
     return check(all.count);
@@ -85,16 +64,20 @@ class scatter_driver {
     return check_indices(job_.rule, *job_.index, job_.chosen, {extents, whole.size()});
   }
 
-  // Takes the part that the feeds hold. Where there are states, only the last part writes to the outputs.
+  // Takes the part that the feeds hold. Where there are only states, only the last part writes to the outputs.
   // With one task, returns whether every index was inside.
   bool update(stretch part, std::byte* scratch, const executor_ref& executor) const {
     if (product(job_.out_extents) == 0) return true;
-    if (job_.kernels->is_direct() ? part.first == 0 : part.end() == job_.length()) start_outputs(executor);
+    if (job_.direct != nullptr ? part.first == 0 : part.end() == job_.length()) start_outputs(executor);
     bool inside = true;
     executor.parallel_for(tasks_, [&](index_t task) {
-      for (index_t i = share_start(shares(), tasks_, task); i < share_start(shares(), tasks_, task + 1); ++i) {
+      slot_layout layout = layout_;
+      const index_t first = share_start(shares(), tasks_, task);
+      for (index_t i = first; i < share_start(shares(), tasks_, task + 1); ++i) {
         std::byte* const states = scratch + (in_parts_ ? i : task) * sheet_bytes_;
-        if (!sheet_scatter<Job>(job_, plan_, layout_, i, states).run(part) && tasks_ == 1) inside = false;
+        if (layout_.states == with_state::crowded && !in_parts_ && (i == first || index_varies_across()))
+          layout.states = is_crowded(i, states) ? with_state::crowded : with_state::none;
+        if (!run_sheet(layout, i, part, states) && tasks_ == 1) inside = false;
       }
     });
     return inside;
@@ -102,6 +85,43 @@ class scatter_driver {
 
  private:
   [[nodiscard]] index_t shares() const { return plan_.sheets() * layout_.ranges; }
+
+  // Out of line, so that its buffers share their stack with those of the checks.
+  AXFOLD_OUT_OF_LINE bool run_sheet(const slot_layout& layout, index_t share, stretch part, std::byte* states) const {
+    return sheet_scatter<Job>(job_, plan_, layout, share, states).run(part);
+  }
+
+  [[nodiscard]] bool index_varies_across() const {
+    return std::any_of(plan_.others.loops, plan_.others.loops + plan_.others.count,
+                       [&](const loop& each) { return job_.index->varies_along(each.axis); });
+  }
+
+  [[nodiscard]] bool is_crowded(index_t share, std::byte* scratch) const {
+    row_box sheet = plan_.sheet(share / layout_.ranges);
+    scatter_plan walk = plan_;
+    if (!index_varies_across()) {
+      sheet.rows.extent = 1;
+      walk.runs_across = false;
+    }
+    return may_be_crowded(job_, walk, sheet, scratch);
+  }
+
+  void choose_states() {
+    const index_t length = job_.length(), slots = job_.rule.extent;
+    const index_t keys = slots * plan_.chunk, updates = length * plan_.chunk;
+    layout_.states = with_state::all;
+    if (job_.direct == nullptr) {
+      if (in_parts_ || length >= slots * job_.states->slot_bytes(plan_.sheet_lanes()) / tuning::lone_state_bytes)
+        return;
+      // A state outlasts a block only if its slot has two rows or more.
+      layout_ = {with_state::hit, {keys, updates, std::min(updates, updates / 2 + plan_.buffered_rows()), false}};
+    } else if (length <= tuning::run_rows) {
+      layout_.states = with_state::none;
+    } else if (plan_.sheet_lanes() > tuning::narrow_lanes || length / tuning::crowded_rows < slots) {
+      // This choice changes bits, so it must not depend on threads or on parts.
+      layout_ = {with_state::crowded, {keys, updates, updates / tuning::run_rows, true}};
+    }
+  }
 
   // The states of every sheet last from one part to the next. Otherwise a task uses its own again for each sheet.
   [[nodiscard]] index_t state_bytes() const { return (in_parts_ ? shares() : tasks_) * sheet_bytes_; }
@@ -126,7 +146,7 @@ class scatter_driver {
   void share_among(index_t threads) {
     if (job_.valid == nullptr && job_.values->in_place(plan_.axis, plan_.lanes, false)) {
       const bool streams = product(job_.extents) > tuning::cached_source_bytes / job_.values->size();
-      const index_t row_bytes = std::min(plan_.strip, plan_.lanes.extent) * job_.values->size();
+      const index_t row_bytes = plan_.sheet_lanes() * job_.values->size();
       const index_t most = row_bytes / (tuning::row_bytes_per_thread * (streams ? 2 : 1));
       layout_.ranges = std::max<index_t>(std::min({divide_up(threads, plan_.sheets()), most, job_.rule.extent}), 1);
     }
@@ -134,7 +154,7 @@ class scatter_driver {
   }
 
   void start_outputs(const executor_ref& executor) const {
-    bool all_finished = tasks_ > 0 && !job_.kernels->is_direct();
+    bool all_finished = job_.direct == nullptr && layout_.states == with_state::all;
     for (std::size_t axis = 0; axis < job_.extents.size(); ++axis)
       all_finished &= std::cmp_equal(axis, job_.rule.axis) || job_.extents[axis] == job_.out_extents[axis];
     for (std::size_t i = 0; i < job_.outputs.size(); ++i) {
@@ -146,7 +166,7 @@ class scatter_driver {
   const Job& job_;
   bool in_parts_;
   scatter_plan plan_{};
-  slot_layout layout_{0, 1};
+  slot_layout layout_;
   index_t tasks_ = 0, sheet_bytes_ = 0, backup_bytes_ = 0;
 };
 

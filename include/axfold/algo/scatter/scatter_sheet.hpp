@@ -1,206 +1,294 @@
 // Runs one sheet of a scatter for a range of its slots, which no other thread touches.
 #pragma once
 
-#include <axfold/algo/scatter/scatter_job.hpp>
+#include <axfold/algo/scatter/slot_map.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// How the slots of every sheet are held.
+// Which slots have a state.
+enum class with_state : std::uint8_t {
+  none,     // they are updated in place
+  crowded,  // the same, but one that has added a full run of rows empties itself into its state
+  hit,      // those that the index names, from their first row to their last, so that few states are in use
+  all
+};
+
+// How the slots of a sheet are held.
 struct slot_layout {
-  index_t table_size;  // of the hash table of states, a power of two; or 0 for one state in each slot
-  index_t ranges;      // into which threads cut the slots
+  with_state states = with_state::none;
+  slot_map map;
+  index_t ranges = 1;  // into which threads cut the slots
 };
 
 // Job is always `scatter_job`. As a template, this costs nothing in a file that scatters nothing.
 template <class Job>
 class sheet_scatter {
  public:
-  // The states go to `scratch`, which is aligned for index_t.
+  // The map and the states go to `scratch`, which is aligned for index_t.
   sheet_scatter(const Job& job, const scatter_plan& plan, const slot_layout& layout, index_t number, std::byte* scratch)
       : job_(job),
-        kernels_(*job.kernels),
         plan_(plan),
+        held_(layout.states),
         sheet_(plan.sheet(number / layout.ranges)),
         first_(share_start(job.rule.extent, layout.ranges, number % layout.ranges)),
         last_(share_start(job.rule.extent, layout.ranges, number % layout.ranges + 1)),
-        slot_bytes_(kernels_.slot_bytes(sheet_.lanes.extent)),
-        keys_(reinterpret_cast<index_t*>(scratch), static_cast<std::size_t>(layout.table_size)) {
-    if (kernels_.is_direct()) {
+        map_(layout.map) {
+    if (job.direct != nullptr) {
       const strided& out = job.outputs[0];
-      along_ = out.stride[plan.axis];
-      across_ = out.stride[sheet_.rows.axis];
-      slots_ = address_at(out, sheet_.start, plan.rank) + first_ * along_;
-    } else {
-      along_ = slot_bytes_ * sheet_.rows.extent;
-      across_ = slot_bytes_;
-      slots_ = scratch + keys_.size_bytes();
+      direct_ = {job.direct, address_at(out, sheet_.start, plan.rank) + first_ * out.stride[plan.axis],
+                 job.direct->slot_bytes(sheet_.lanes.extent), out.stride[plan.axis], out.stride[sheet_.rows.axis]};
     }
-    ahead_ = divide_up(tuning::lines_ahead * cache_line, std::max(slot_bytes_, cache_line));
+    if (held_ == with_state::crowded || held_ == with_state::hit) {
+      map_.place_at(scratch);
+      scratch += map_.bytes();
+    }
+    if (held_ != with_state::none) {
+      const index_t bytes = job.states->slot_bytes(sheet_.lanes.extent);
+      states_ = {job.states, scratch, bytes, bytes * sheet_.rows.extent, bytes};
+    }
   }
 
   // Takes the part of the source that the feeds hold, and returns whether every index was within the range. The states
-  // start with the first part and finish with the last. A hash table of them takes the whole source at once.
-  bool run(stretch part) {
+  // start with the first part and finish with the last, except that `hit` takes the whole source at once.
+  AXFOLD_OUT_OF_LINE bool run(stretch part) {
     part_ = part;
-    if (kernels_.is_direct()) {
-      take_source();
-    } else if (keys_.empty()) {
+    if (held_ == with_state::none) {
+      take_source(direct_);
+    } else if (held_ == with_state::all) {
       const auto each_block = [&](void (sheet_scatter::*work)(const row_box&, index_t)) {
-        plan_.for_each_block(sheet_, first_, last_, buffered_rows(), [&](const row_box& box, index_t step) {
-          (this->*work)(box, (box.start[plan_.axis] - first_) * along_ + step * across_);
+        plan_.for_each_block(sheet_, first_, last_, plan_.buffered_rows(), [&](const row_box& box, index_t step) {
+          (this->*work)(box, (box.start[plan_.axis] - first_) * states_.along + step * states_.across);
         });
       };
       if (part.first == 0) {
-        kernels_.reset(job_.cell, slots_, (last_ - first_) * sheet_.rows.extent, sheet_.lanes.extent);
+        reset(0, (last_ - first_) * sheet_.rows.extent);
         if (job_.old != nullptr) each_block(&sheet_scatter::take_old);
       }
-      take_source();
+      take_source(states_);
       if (part.end() == job_.length()) each_block(&sheet_scatter::finish);
+    } else if (held_ == with_state::hit) {
+      map_.clear();
+      plan_.for_each_block(sheet_, 0, part.count, tuning::block_rows, [&](const row_box& box, index_t step) {
+        for (const pick& each : pick_keys(box, step)) map_.expect(each.offset);
+      });
+      take_source(states_);
     } else {
-      std::fill(keys_.begin(), keys_.end(), vacant);
-      take_source();
-      for (std::size_t i = 0; i < keys_.size(); ++i) {
-        if (keys_[i] != vacant) finish(box_of_slot(keys_[i]), static_cast<index_t>(i) * slot_bytes_);
+      if (part.first == 0) map_.clear();
+      take_source(direct_);
+      // Each has then taken at least two runs as old values, and so counts as having received something.
+      for (index_t state = 0; part.end() == job_.length() && state < map_.size(); ++state) {
+        const row_box slot = box_of_slot(map_.key_of(state));
+        take_old(slot, state * states_.bytes);
+        finish(slot, state * states_.bytes);
       }
     }
     return inside_;
   }
 
+  // The lanes that the buffers hold.
   static index_t widest(const Job& job) {
-    return std::min(tuning::block_elements, tuning::block_bytes / job.values->size());
+    const index_t size = std::max(job.values->size(), job.old != nullptr ? job.old->size() : 1);
+    return std::min(tuning::block_elements, tuning::block_bytes / size);
   }
 
  private:
-  static constexpr index_t vacant = -1;
+  // The destination's own elements, or states.
+  struct slot_array {
+    const slot_kernels* kernels;
+    std::byte* data;
+    index_t bytes;          // of a slot
+    index_t along, across;  // from one slot to the next, in bytes
 
-  [[nodiscard]] index_t buffered_rows() const {
-    return std::min(tuning::block_rows, widest(job_) / sheet_.lanes.extent);
-  }
+    [[nodiscard]] index_t rows_ahead() const {
+      return divide_up(tuning::lines_ahead * cache_line, std::max(bytes, cache_line));
+    }
+  };
 
-  [[nodiscard]] index_t row_step() const { return plan_.runs_across ? across_ : along_; }
-
+  [[nodiscard]] int row_axis() const { return plan_.runs_across ? sheet_.rows.axis : plan_.axis; }
+  [[nodiscard]] index_t state_step() const { return plan_.runs_across ? states_.across : states_.along; }
   [[nodiscard]] index_t position_of(const row_box& box) const { return part_.first + box.start[plan_.axis]; }
 
-  rows_at read_indices(const row_box& box) {
+  // Whether a block of the source needs no buffer.
+  [[nodiscard]] bool is_stored(bool dense) const {
+    return job_.valid == nullptr && job_.values->in_place(row_axis(), sheet_.lanes, dense);
+  }
+
+  const std::byte* read_indices(const row_box& box) {
     row_box line = box;
     line.lanes = no_loop;
-    return job_.index->read(line, indices_.data(), true);
+    return job_.index->read(line, indices_.data(), true).data;
   }
 
   // The loop that reads the index itself, if these rows have one.
-  [[nodiscard]] auto unpicked_loop(bool narrow) const {
-    const bool plain = !plan_.runs_across && !job_.rule.wraps && last_ - first_ == job_.rule.extent && keys_.empty();
+  [[nodiscard]] auto unpicked_loop(const slot_kernels& kernels, bool narrow) const {
+    const bool plain =
+        !plan_.runs_across && !job_.rule.wraps && last_ - first_ == job_.rule.extent && held_ != with_state::hit;
     // The wide loop prefetches only within a block, so it needs long ones.
-    const bool fits = narrow || job_.values->in_place(plan_.axis, sheet_.lanes, false);
-    return plain && fits ? kernels_.unpicked[narrow ? static_cast<std::size_t>(sheet_.lanes.extent) : 0] : nullptr;
+    const bool fits = narrow || is_stored(false);
+    return plain && fits ? kernels.unpicked[narrow ? static_cast<std::size_t>(sheet_.lanes.extent) : 0] : nullptr;
   }
 
-  void take_source() {
+  void take_source(const slot_array& to) {
     const index_t lanes = sheet_.lanes.extent;
-    const bool narrow = lanes <= tuning::narrow_lanes && along_ == slot_bytes_;
-    const auto unpicked = unpicked_loop(narrow);
+    const bool narrow = lanes <= tuning::narrow_lanes && to.along == to.bytes;
+    const auto unpicked = unpicked_loop(*to.kernels, narrow);
     const bool dense = narrow && unpicked != nullptr;
-    const int row_axis = plan_.runs_across ? sheet_.rows.axis : plan_.axis;
-    index_t rows = buffered_rows();
-    if (job_.valid == nullptr && job_.values->in_place(row_axis, sheet_.lanes, dense)) {
+    index_t rows = plan_.buffered_rows();
+    // The states that a block starts should stay in cache until it has finished them.
+    if (is_stored(dense) && held_ != with_state::hit) {
       // Steps across take turns after each block, since they share cache lines.
       const bool unbuffered =
-          unpicked != nullptr && sheet_.rows.extent == 1 && job_.index->in_place(row_axis, no_loop, true);
+          unpicked != nullptr && sheet_.rows.extent == 1 && job_.index->in_place(row_axis(), no_loop, true);
       rows = unbuffered ? part_.count : tuning::block_rows;
     }
-    plan_.for_each_block(sheet_, 0, part_.count, rows, [&](const row_box& box, index_t step) {
-      if (unpicked == nullptr) return take_picked(box, step);
-      inside_ &= unpicked(
-          job_.cell, {slots_ + step * across_, job_.rule.extent, along_, read_indices(box).data,
-                      job_.values->read(box, values_.data(), dense), box.rows.extent, ahead_, lanes, position_of(box)});
+    const auto take = [&](const row_box& box, index_t step) {
+      if (unpicked == nullptr) return take_picked(to, box, step);
+      inside_ &= unpicked(to.kernels->cell, {to.data + step * to.across, job_.rule.extent, to.along, read_indices(box),
+                                             job_.values->read(box, values_.data(), dense), box.rows.extent,
+                                             to.rows_ahead(), lanes, position_of(box)});
+    };
+    plan_.for_each_block(sheet_, 0, part_.count, rows, [&](row_box box, index_t step) {
+      while (held_ == with_state::crowded) {
+        const auto [count, full] = count_runs(read_indices(box), box.rows.extent, step);
+        if (count == box.rows.extent) break;
+        const index_t rest = std::exchange(box.rows.extent, count) - count;
+        if (count > 0) take(box, step);
+        empty_into_state(full);
+        box.start[box.rows.axis] += count;
+        box.rows.extent = rest;
+        step += plan_.runs_across ? count : 0;
+      }
+      take(box, step);
     });
   }
 
-  void take_picked(const row_box& box, index_t step) {
-    const index_t count = pick_rows(read_indices(box).data, box.rows.extent, step * across_);
+  void take_picked(const slot_array& to, const row_box& box, index_t step) {
+    const bool by_key = held_ == with_state::hit;
+    const index_t count = by_key ? std::ssize(find_states(pick_keys(box, step)))
+                                 : pick_rows(read_indices(box), box.rows.extent, step, to.along, to.across);
     inside_ &= count == box.rows.extent;
     if (count == 0) return;
     pick* const picks = picks_.data();
-    for (index_t i = 0; i < count && !keys_.empty(); ++i) picks[i].offset = find_state(picks[i].offset);
-    std::fill_n(picks + count, ahead_, picks[count - 1]);
+    const index_t ahead = to.rows_ahead();
+    std::fill_n(picks + count, ahead, picks[count - 1]);
     // The kernel prefetches all but these.
-    for (index_t i = 0; i < std::min(ahead_, count); ++i)
-      prefetch_lines(slots_ + picks[i].offset, std::min(slot_bytes_, tuning::lines_ahead * cache_line));
-    update(*job_.values, job_.valid, box,
-           {slots_, picks, count, ahead_, box.lanes.extent, {}, {}, position_of(box), !plan_.runs_across, 1});
+    for (index_t i = 0; i < std::min(ahead, count); ++i)
+      prefetch_lines(to.data + picks[i].offset, std::min(to.bytes, tuning::lines_ahead * cache_line));
+    update(*to.kernels, *job_.values, job_.valid, box,
+           {to.data, picks, count, ahead, box.lanes.extent, {}, {}, position_of(box), !plan_.runs_across, 1});
+    for (index_t i = 0; by_key && i < count; ++i) {
+      const index_t state = picks[i].offset / states_.bytes;
+      if (!map_.took_last(state)) continue;
+      finish(box_of_slot(map_.key_of(state)), picks[i].offset);
+      map_.release(state);
+    }
   }
 
   // Lists the rows whose slot is in the range, with no branch that depends on an index.
-  AXFOLD_KERNEL index_t pick_rows(const std::byte* index, index_t rows, index_t offset) {
+  AXFOLD_KERNEL index_t pick_rows(const std::byte* index, index_t rows, index_t first_step, index_t along,
+                                  index_t across) {
     const auto as_bits = [](index_t value) { return static_cast<std::uint64_t>(value); };
-    const std::uint64_t first = as_bits(first_), span = as_bits(last_ - first_), along = as_bits(along_);
+    const std::uint64_t first = as_bits(first_), span = as_bits(last_ - first_);
+    const index_t offset = first_step * across;
     pick* to = picks_.data();
     const auto pick_each = [&](index_t wrap, index_t step) {
 #pragma GCC unroll 4
       for (index_t row = 0; row < rows; ++row) {
         const index_t given = load<index_t, 1>(index + row * 8).v;
         const std::uint64_t slot = as_bits(given + ((given >> 63) & wrap)) - first;
-        *to = {row, static_cast<index_t>(slot * along + as_bits(offset + row * step))};
+        *to = {row, static_cast<index_t>(slot * as_bits(along) + as_bits(offset + row * step))};
         to += slot < span ? 1 : 0;
       }
     };
     if (job_.rule.wraps || plan_.runs_across)
-      pick_each(-job_.rule.lowest(), plan_.runs_across ? across_ : 0);
+      pick_each(-job_.rule.lowest(), plan_.runs_across ? across : 0);
     else
       pick_each(0, 0);
     return to - picks_.data();
   }
 
-  void update(const feed& values, const feed* valid, const row_box& box, picked_rows rows) {
-    rows.values = values.read(box, values_.data(), false);
-    if (valid != nullptr) rows.valid = valid->read(box, flags_.data(), false);
-    kernels_.update(job_.cell, rows);
+  // Picks that hold keys instead of offsets.
+  std::span<pick> pick_keys(const row_box& box, index_t step) {
+    const index_t count = pick_rows(read_indices(box), box.rows.extent, step, sheet_.rows.extent, 1);
+    return {picks_.data(), static_cast<std::size_t>(count)};
   }
 
+  // Turns those keys into the offsets of states, and starts the new ones.
+  std::span<pick> find_states(std::span<pick> picks) {
+    const strided& out = job_.outputs[0];
+    for (const pick& each : picks)
+      prefetch_lines(address_at(out, box_of_slot(each.offset).start, plan_.rank), sheet_.lanes.extent * out.size);
+    for (pick& each : picks) {
+      const auto [state, is_new] = map_.state_of(each.offset);
+      if (is_new) reset(state, 1);
+      if (is_new && job_.old != nullptr) take_old(box_of_slot(each.offset), state * states_.bytes);
+      each.offset = state * states_.bytes;
+    }
+    return picks;
+  }
+
+  // Counts rows until one finds its slot's run full. Returns how many came before it, and that slot's key.
+  AXFOLD_KERNEL std::array<index_t, 2> count_runs(const std::byte* index, index_t rows, index_t step) const {
+    const key_table<std::uint8_t> runs = map_.runs();
+    const index_t wrap = -job_.rule.lowest(), first = first_, last = last_, steps = sheet_.rows.extent;
+    const index_t row_step = plan_.runs_across ? 1 : 0;
+    for (index_t row = 0; row < rows; ++row, step += row_step) {
+      const index_t given = load<index_t, 1>(index + row * 8).v;
+      const index_t slot = given + ((given >> 63) & wrap);
+      if (slot < first || slot >= last) continue;
+      const index_t key = (slot - first) * steps + step;
+      if (runs[key]++ == tuning::run_rows) return {row, key};
+    }
+    return {rows, 0};
+  }
+
+  void empty_into_state(index_t key) {
+    const auto [state, is_new] = map_.state_of(key);
+    if (is_new) reset(state, 1);
+    const row_box slot = box_of_slot(key);
+    take_old(slot, state * states_.bytes);
+    std::fill_n(address_at(job_.outputs[0], slot.start, slot.rank), direct_.bytes, std::byte{});
+  }
+
+  void update(const slot_kernels& kernels, const feed& values, const feed* valid, const row_box& box,
+              picked_rows rows) {
+    rows.values = values.read(box, values_.data(), false);
+    if (valid != nullptr) rows.valid = valid->read(box, flags_.data(), false);
+    kernels.update(kernels.cell, rows);
+  }
+
+  void reset(index_t first, index_t count) {
+    job_.states->reset(job_.states->cell, states_.data + first * states_.bytes, count, sheet_.lanes.extent);
+  }
+
+  // One slot at a time leaves the picks of a block alone.
   void take_old(const row_box& box, index_t offset) {
-    pick* const picks = keys_.empty() ? picks_.data() : &picks_.back();
-    for (index_t row = 0; row < box.rows.extent; ++row) picks[row] = {row, offset + row * row_step()};
-    update(*job_.old, job_.old_valid, box,
-           {slots_, picks, box.rows.extent, 0, box.lanes.extent, {}, {}, -1, 0, old_value_weight});
+    pick* const picks = held_ == with_state::all ? picks_.data() : &picks_.back();
+    for (index_t row = 0; row < box.rows.extent; ++row) picks[row] = {row, offset + row * state_step()};
+    update(*job_.states, *job_.old, job_.old_valid, box,
+           {states_.data, picks, box.rows.extent, 0, box.lanes.extent, {}, {}, -1, 0, old_value_weight});
   }
 
   void finish(const row_box& box, index_t offset) {
-    kernels_.finish(job_.results, slots_ + offset, row_step(), job_.outputs.data(), box);
+    job_.states->finish(job_.results, states_.data + offset, state_step(), job_.outputs.data(), box);
   }
 
-  // A slot's key is the offset that its state would have if all had one.
   [[nodiscard]] row_box box_of_slot(index_t key) const {
     row_box box = sheet_;
-    box.start[plan_.axis] = first_ + key / along_;
-    box.start[box.rows.axis] += key % along_ / across_;
+    box.start[plan_.axis] = first_ + key / box.rows.extent;
+    box.start[box.rows.axis] += key % box.rows.extent;
     box.rows = no_loop;
     return box;
   }
 
-  // The table is at most half full.
-  index_t find_state(index_t key) {
-    constexpr std::uint64_t golden = 0x9e37'79b9'7f4a'7c15;
-    std::size_t at = static_cast<std::uint64_t>(key) * golden >> (std::countl_zero(keys_.size()) + 1);
-    while (keys_[at] != key && keys_[at] != vacant) at = (at + 1) & (keys_.size() - 1);
-    const index_t offset = static_cast<index_t>(at) * slot_bytes_;
-    if (std::exchange(keys_[at], key) == vacant) {
-      kernels_.reset(job_.cell, slots_ + offset, 1, sheet_.lanes.extent);
-      if (job_.old != nullptr) take_old(box_of_slot(key), offset);
-    }
-    return offset;
-  }
-
   const Job& job_;
-  const slot_kernels& kernels_;
   const scatter_plan& plan_;
+  with_state held_;
   row_box sheet_;
   stretch part_{};
   index_t first_, last_;
-  index_t slot_bytes_;
-  std::span<index_t> keys_;
-  std::byte* slots_;
-  index_t along_, across_;  // from one slot to the next, in bytes
-  index_t ahead_;           // rows
+  slot_map map_;
+  slot_array direct_{}, states_{};
   bool inside_ = true;
   std::array<pick, tuning::block_rows + tuning::lines_ahead + 1> picks_;
   alignas(64) std::array<std::byte, tuning::block_rows * 8> indices_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/output_backup.hpp>
 #include <axfold/algo/scatter/segment_driver.hpp>
 #include <axfold/algo/scatter/slot_binding.hpp>
 
@@ -45,6 +46,15 @@ auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options)
     const segment_job job{&values, address_of(valid), &starts, outputs, &results, x.shape, axis, extents.at(axis)};
     const std::array sources{address_of(values), address_of(valid)};
     starts.keep_clear_of(outputs, extents, bounds.shape);
+    constexpr bool throws = user_op<Op> || may_throw<std::remove_const_t<decltype(x)>> ||
+                            may_throw<std::remove_const_t<decltype(chosen)>> ||
+                            any_defers<decltype(x), decltype(chosen)>;
+    [[maybe_unused]] const auto guard = [&] {
+      if constexpr (throws && has_option<kind::into, Options...>)
+        return output_guard<canonical_t<typename Views::value_type>...>(outputs, extents);
+      else
+        return absent{};
+    }();
     const auto at_once = [&] {
       for (feed* each : sources) {
         if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);
