@@ -1,16 +1,22 @@
 #!/usr/bin/env bash
 # fast_math.sh COMPILER FLAG...
 set -euo pipefail
-build=("$@" -O2 -ffast-math "$(dirname "$0")/fast_math.cpp")
+build=("$@" "$(dirname "$0")/fast_math.cpp")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-"${build[@]}" -o "$work/program"
-"$work/program"
-
-if "${build[@]}" -DCOMPENSATED -o "$work/program" 2>"$work/errors"; then
+check() {
+  echo "$*"
+  "${build[@]}" "$@" -o "$work/program"
   "$work/program"
-elif ! grep -m1 'error.*fast-math' "$work/errors"; then
-  cat "$work/errors"
-  exit 1
+}
+
+# -O1 rewrites arithmetic as -O2 does, and compiles in half the time.
+check -O1 -ffast-math -DEVERY_OP
+check -O2 -ffast-math -fno-finite-math-only
+if [[ $("$1" --version) == *clang* ]]; then
+  check -O2 -ffast-math -fhonor-infinities
+else
+  check -O2 -ffinite-math-only
+  check -O2 -freciprocal-math
 fi

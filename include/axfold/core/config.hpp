@@ -62,6 +62,14 @@
   AXFOLD_OUT_OF_LINE \
   AXFOLD_FEWER_PASSES(",no-tree-pre,no-tree-vrp,no-tree-loop-optimize,no-tree-vectorize,no-expensive-optimizations")
 
+// Starts a block whose floating-point operations are to be done as written. Clang has no macro for most parts of
+// -ffast-math, but this turns them all off. g++ has the macros, and packs then use barriers.
+#ifdef __clang__
+#define AXFOLD_AS_WRITTEN _Pragma("float_control(precise, on)")
+#else
+#define AXFOLD_AS_WRITTEN
+#endif
+
 namespace axfold {
 
 using index_t = std::int64_t;
@@ -72,8 +80,10 @@ inline constexpr int max_rank = 8;
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Under -ffast-math the compiler may assume that there is no NaN, and may reorder sums.
-inline constexpr bool fast_math = AXFOLD_HAS(__FINITE_MATH_ONLY__) + AXFOLD_HAS(__ASSOCIATIVE_MATH__) > 0;
+// Under -ffast-math or a part of it, the compiler may assume that there is no NaN, and may rewrite arithmetic.
+inline constexpr bool fast_math = AXFOLD_HAS(__FINITE_MATH_ONLY__) + AXFOLD_HAS(__ASSOCIATIVE_MATH__) +
+                                      AXFOLD_HAS(__RECIPROCAL_MATH__) + AXFOLD_HAS(__NO_SIGNED_ZEROS__) >
+                                  0;
 
 // Lets a static_assert wait until its template is used.
 template <class...>

@@ -61,13 +61,18 @@ AXFOLD_INLINE auto is_number(const pack<T, N>& x) {
     return !isnan(x);
 }
 
-// On NEON, xsimd only estimates the root of a float.
+// xsimd only estimates the root of a float on NEON, and so would Clang under -ffast-math.
 template <class Register>
 AXFOLD_INLINE Register exact_sqrt(const Register& x) {
+  AXFOLD_AS_WRITTEN
+#if __has_builtin(__builtin_elementwise_sqrt)
+  return __builtin_elementwise_sqrt(x.data);
+#else
 #if XSIMD_WITH_NEON64
   if constexpr (std::same_as<typename Register::value_type, float>) return vsqrtq_f32(x);
 #endif
   return xsimd::sqrt(x);
+#endif
 }
 
 #define AXFOLD_FLOATING_LANEWISE(name, on_scalar, on_register) \

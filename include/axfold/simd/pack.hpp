@@ -77,6 +77,7 @@ struct from_storage {};
 // Defines `Result name(a, b)` for each of the three kinds of storage.
 #define AXFOLD_LANEWISE(Result, name, Operand, on_scalars, on_registers)     \
   AXFOLD_INLINE friend Result name(const Operand& a, const Operand& b) {     \
+    AXFOLD_AS_WRITTEN                                                        \
     if constexpr (split)                                                     \
       return {from_storage{}, {name(a.v.lo, b.v.lo), name(a.v.hi, b.v.hi)}}; \
     else if constexpr (N == 1)                                               \
@@ -116,15 +117,31 @@ AXFOLD_INLINE Register opaque(Register value) {
 #else
 #define AXFOLD_VECTOR_REGISTER "+v"
 #endif
-  if constexpr (std::floating_point<Register>)
+  if constexpr (std::floating_point<Register>) {
     asm("" : AXFOLD_VECTOR_REGISTER(value));
-  else
+  } else if constexpr (AXFOLD_HAS(__clang__) && std::floating_point<typename Register::value_type>) {
+    // As integers, or -fno-honor-nans would take it that no NaN comes out.
+    value = xsimd::bitwise_cast<typename Register::value_type>(opaque(xsimd::bitwise_cast<std::int32_t>(value)));
+  } else {
     asm("" : AXFOLD_VECTOR_REGISTER(value.data));
+  }
 #undef AXFOLD_VECTOR_REGISTER
   return value;
 }
 
-// N numbers. Integer arithmetic wraps, and a product is rounded before anything is added to it.
+inline constexpr bool is_clang = AXFOLD_HAS(__clang__);
+inline constexpr bool needs_barriers = fast_math && !is_clang;
+
+#ifndef __clang__
+// g++ would multiply by a reciprocal, or by an estimate of one, which may be out of range where the quotient is not.
+template <class Native>
+[[gnu::noinline, gnu::optimize("no-fast-math")]] Native exact_quotient(Native a, Native b) {
+  return a / b;
+}
+#endif
+
+// N numbers. Integer arithmetic wraps. Floating-point operations are done as written under any flags: none is fused,
+// reordered or estimated, and comparisons heed a NaN.
 template <class T, int N>
 struct pack {
   using value_type = T;
@@ -146,21 +163,27 @@ struct pack {
       v = decltype(v)(static_cast<T>(value));
   }
 
-  AXFOLD_LANEWISE(pack, operator+, pack, wrapping(a.v) + wrapping(b.v), a.v + b.v)
-  AXFOLD_LANEWISE(pack, operator-, pack, wrapping(a.v) - wrapping(b.v), a.v - b.v)
-  AXFOLD_LANEWISE(pack, operator*, pack, rounded(wrapping(a.v) * wrapping(b.v)), rounded(a.v* b.v))
-  AXFOLD_LANEWISE(pack, operator/, pack, a.v / b.v, a.v.data / b.v.data)  // On NEON, xsimd's is only an estimate.
+  AXFOLD_LANEWISE(pack, operator+, pack, fenced(wrapping(a.v) + wrapping(b.v)), fenced(bare(a.v) + bare(b.v)))
+  AXFOLD_LANEWISE(pack, operator-, pack, fenced(wrapping(a.v) - wrapping(b.v)), fenced(bare(a.v) - bare(b.v)))
+  AXFOLD_LANEWISE(pack, operator*, pack, fenced<can_fuse>(wrapping(a.v) * wrapping(b.v)),
+                  fenced<can_fuse>(bare(a.v) * bare(b.v)))
+  AXFOLD_LANEWISE(pack, operator/, pack, quotient(a.v, b.v),
+                  quotient(a.v.data, b.v.data))  // On NEON, xsimd's is only an estimate.
   AXFOLD_LANEWISE(pack, operator&, pack, a.v& b.v, a.v& b.v)
   AXFOLD_LANEWISE(pack, operator|, pack, a.v | b.v, a.v | b.v)
   AXFOLD_LANEWISE(pack, operator^, pack, a.v ^ b.v, a.v ^ b.v)
-  AXFOLD_LANEWISE(mask_type, operator==, pack, a.v == b.v, as_flags(a.v == b.v))
-  AXFOLD_LANEWISE(mask_type, operator!=, pack, a.v != b.v, as_flags(a.v != b.v))
-  AXFOLD_LANEWISE(mask_type, operator<, pack, a.v < b.v, as_flags(a.v < b.v))
-  AXFOLD_LANEWISE(mask_type, operator<=, pack, a.v <= b.v, as_flags(a.v <= b.v))
+  AXFOLD_LANEWISE(mask_type, operator==, pack, a.v == b.v && !hides_nan(a.v, b.v),
+                  as_flags(compared(a.v) == compared(b.v)))
+  AXFOLD_LANEWISE(mask_type, operator!=, pack, a.v != b.v || hides_nan(a.v, b.v),
+                  as_flags(compared(a.v) != compared(b.v)))
+  AXFOLD_LANEWISE(mask_type, operator<, pack, a.v < b.v && !hides_nan(a.v, b.v),
+                  as_flags(compared(a.v) < compared(b.v)))
+  AXFOLD_LANEWISE(mask_type, operator<=, pack, a.v <= b.v && !hides_nan(a.v, b.v),
+                  as_flags(compared(a.v) <= compared(b.v)))
 
   // One instruction each. A NaN in `a` is kept; one in `b`, and the sign of a zero, depend on the instruction set.
-  AXFOLD_LANEWISE(pack, raw_min, pack, b.v < a.v ? b.v : a.v, xsimd::min(a.v, b.v))
-  AXFOLD_LANEWISE(pack, raw_max, pack, a.v < b.v ? b.v : a.v, xsimd::max(a.v, b.v))
+  AXFOLD_LANEWISE(pack, raw_min, pack, b.v < a.v ? b.v : a.v, pick<true>(a.v, b.v))
+  AXFOLD_LANEWISE(pack, raw_max, pack, a.v < b.v ? b.v : a.v, pick<false>(a.v, b.v))
 
   AXFOLD_INLINE friend mask_type operator>(const pack& a, const pack& b) { return b < a; }
   AXFOLD_INLINE friend mask_type operator>=(const pack& a, const pack& b) { return b <= a; }
@@ -202,13 +225,60 @@ struct pack {
       return value;
   }
 
-  template <class Register>
-  AXFOLD_INLINE static Register rounded(const Register& product) {
-    constexpr bool can_fuse = AXFOLD_HAS(__FMA__) + AXFOLD_HAS(__FMA4__) + AXFOLD_HAS(__AVX512F__) + XSIMD_WITH_NEON64;
-    if constexpr (std::floating_point<T> && can_fuse)
-      return opaque(product);
+  static constexpr bool can_fuse =
+      AXFOLD_HAS(__FMA__) + AXFOLD_HAS(__FMA4__) + AXFOLD_HAS(__AVX512F__) + XSIMD_WITH_NEON64;
+
+  // The compiler's own vector of floating lanes. AXFOLD_AS_WRITTEN does not reach into xsimd's operators.
+  template <bool Wanted = true, class Register>
+  AXFOLD_INLINE static const auto& bare(const Register& x) {
+    if constexpr (std::floating_point<T> && Wanted)
+      return x.data;
     else
-      return product;
+      return x;
+  }
+
+  AXFOLD_INLINE static const auto& compared(const auto& x) { return bare<is_clang>(x); }
+
+  template <bool Always = false, class Result>
+  AXFOLD_INLINE static auto fenced(const Result& result) {
+    if constexpr (std::floating_point<T> && (Always || needs_barriers))
+      return opaque(decltype(v)(result));
+    else
+      return result;
+  }
+
+  template <class Native>
+  AXFOLD_INLINE static Native quotient(const Native& a, const Native& b) {
+    AXFOLD_AS_WRITTEN
+    if constexpr (std::floating_point<T> && needs_barriers)
+      return exact_quotient(a, b);
+    else
+      return a / b;
+  }
+
+  template <bool Least, class Register>
+  AXFOLD_INLINE static Register pick(const Register& a, const Register& b) {
+    AXFOLD_AS_WRITTEN
+    if constexpr (std::floating_point<T> && is_clang && XSIMD_WITH_SSE2) {
+      // Clang would swap the operands of the intrinsic. It makes the same instruction of this.
+      const auto from_b = Least ? b.data < a.data : a.data < b.data;
+      using bits = decltype(b.data < a.data);
+      return reinterpret_cast<decltype(a.data)>(from_b ? reinterpret_cast<bits>(b.data)
+                                                       : reinterpret_cast<bits>(a.data));
+    } else {
+      return Least ? xsimd::min(a, b) : xsimd::max(a, b);
+    }
+  }
+
+  // Whether there is a NaN that a comparison of scalars may have been compiled to overlook.
+  AXFOLD_INLINE static bool hides_nan([[maybe_unused]] T a, [[maybe_unused]] T b) {
+    if constexpr (std::floating_point<T> && needs_barriers) {
+      using bits = unsigned_of_size<sizeof(T)>;
+      constexpr bits infinite = (std::bit_cast<bits>(std::numeric_limits<T>::max()) + 1) << 1U;
+      return std::bit_cast<bits>(a) << 1U > infinite || std::bit_cast<bits>(b) << 1U > infinite;
+    } else {
+      return false;
+    }
   }
 
   // On AVX-512 xsimd negates by subtracting from 0, which leaves +0 as it is.
@@ -220,7 +290,20 @@ struct pack {
 
   template <class Flags>
   AXFOLD_INLINE static auto as_flags(const Flags& flags) {
-    return xsimd::batch_bool_cast<signed_of_size<sizeof(T)>>(flags);
+    using integers = typename registers<signed_of_size<sizeof(T)>, N>::numbers;
+    using result = typename integers::batch_bool_type;
+    if constexpr (!is_clang || integer<T>) {
+      const result cast = xsimd::batch_bool_cast<signed_of_size<sizeof(T)>>(flags);
+      // On NEON, g++ would turn !(a < b) into a >= b.
+      if constexpr (XSIMD_WITH_NEON64 && needs_barriers)
+        return opaque(cast);
+      else
+        return cast;
+    } else if constexpr (sizeof(result) == sizeof(flags)) {
+      return result(reinterpret_cast<decltype(result::data)>(flags));
+    } else {
+      return integers(reinterpret_cast<decltype(integers::data)>(flags)) < 0;
+    }
   }
 };
 

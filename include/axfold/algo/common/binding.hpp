@@ -37,7 +37,6 @@ struct binding {
   static_assert(!with_positions || op::has_index, "axfold: only min, max and amax have an index");
   static_assert(with_positions || !has_index_as, "axfold: index_as needs with_index or index_only");
   static_assert(!is_compensated || op::adds, "axfold: compensated is for ops that add, such as sum and mean");
-  static_assert(!is_compensated || !fast_math, "axfold: compensated cannot work under -ffast-math; build without it");
   static_assert(!is_scaled || has_option<kind::into, Options...>, "axfold: scaled needs into(out)");
   static_assert(op::is_single || !(is_scaled || has_if_empty || has_result_as),
                 "axfold: op::many takes no scaled, if_empty or result_as");
