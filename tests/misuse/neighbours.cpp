@@ -9,7 +9,7 @@ struct every_other : md::default_accessor<float> {
 };
 
 void calls(Eigen::ArrayXf& a) {
-#ifdef EIGEN_WITHOUT_ITS_HEADER  // error: an Eigen object needs #include <axfold/eigen.hpp>
+#ifdef EIGEN_WITHOUT_ITS_HEADER  // error: an Eigen object needs <axfold/eigen.hpp>
   (void)axfold::softmax<0>(a);
 #else
   using namespace axfold;

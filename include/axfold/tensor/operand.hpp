@@ -61,7 +61,7 @@ concept eigen_object = requires {
 template <class T>
 struct operand_traits : standard_operand<T> {
   // A vector would pass for a range, and one call would have two meanings in one program.
-  static_assert(!eigen_object<T>, "axfold: an Eigen object needs #include <axfold/eigen.hpp>");
+  static_assert(!eigen_object<T>, "axfold: an Eigen object needs <axfold/eigen.hpp>; include it");
 };
 
 template <class T, int Rank>

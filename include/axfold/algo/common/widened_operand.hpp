@@ -33,9 +33,13 @@ consteval bool has_wider_result() {
   return false;
 }
 
+template <class X>
+inline constexpr bool is_wrapping_expression = false;
+template <may_wrap Formula, int Rank>
+inline constexpr bool is_wrapping_expression<expression<Formula, Rank>> = true;
+
 template <class X, class Op, class... Options>
-concept widens_under = native<X> && !stored<X> && may_wrap<decltype(unmarked_t<X>::formula)> &&
-                       has_wider_result<Op, element_t<X>, Options...>();
+concept widens_under = is_wrapping_expression<unmarked_t<X>> && has_wider_result<Op, element_t<X>, Options...>();
 
 // The operand itself, or the expression to take in its place.
 template <class Op, class... Options, class X>
