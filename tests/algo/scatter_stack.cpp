@@ -36,7 +36,7 @@ TEST_CASE("a scatter of gathers runs on a stack of 128 KiB", "[huge]") {
     scatter_reduce<op::sum, 0>(messages, to, onto(sums));
     scatter_reduce<op::var, 0>(messages, to, into(spreads), where(w < 2));
   });
-  CHECK(sums(2, 0) == 20 * 40 * (599 * 600 / 2) + 599 * 600 * 1199 / 6);
+  CHECK(sums(2, 0) == 20 * 40 * (599 * 300) + 599 * 100 * 1199);
   CHECK(spreads(2, 0) == 400.5 * 400.5);
 }
 
