@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "support/allocations.hpp"
+#include "support/counted_pool.hpp"
 #include "support/property.hpp"
 
 namespace {
@@ -97,7 +98,9 @@ TEST_CASE("reductions share a pool, side by side and from its own tasks") {
   const auto x = random_floats(random, support::row_major({1, 1, 600, 600}));
   const std::vector<int> axes{2, 3};
   const auto serial = sum_along(x.input(), axes);
-  const ax::thread_pool pool(3);
+  const support::counted_pool pool(3);
+  CHECK(same_bits(sum_along(x.input(), axes, ax::on(pool)), serial));
+  CHECK(pool.was_used());
   std::atomic<int> right = 0;
   const auto task = [&](index_t) { right += same_bits(sum_along(x.input(), axes, ax::on(pool)), serial) ? 1 : 0; };
   {
@@ -111,10 +114,11 @@ TEST_CASE("reductions share a pool, side by side and from its own tasks") {
 
 TEST_CASE("an exception in a parallel reduction reaches its caller") {
   std::vector<float> x(500'000, 1);
-  const ax::thread_pool pool(3);
+  const support::counted_pool pool(3);
   const auto checked = ax::elementwise([](float v) { return v > 0 ? v : throw std::domain_error("negative"); }, x);
   x[400'000] = -1;
   CHECK_THROWS_AS(ax::sum(checked, ax::on(pool)), std::domain_error);
+  CHECK(pool.was_used());
   x[400'000] = 1;
   CHECK(ax::sum(checked, ax::on(pool)) == 500'000);
 }

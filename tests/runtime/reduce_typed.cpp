@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "runtime/any_tensor.hpp"
+#include "support/counted_pool.hpp"
 
 namespace plans {
 namespace {
@@ -43,7 +44,7 @@ TEST_CASE("A plan has the bits of the typed call") {
 
 TEST_CASE("One workspace size serves any executor, with the same bits", "[huge]") {
   support::generator random(3);
-  const ax::thread_pool pool(3);
+  const support::counted_pool pool(3);
   for (const dtype type : {dtype::f32, dtype::u16}) {
     any_tensor input(tensor_desc(type, {3, 70'000}));
     input.fill([&] { return 1000 * (1 + random.signed_unit()); });
@@ -59,6 +60,7 @@ TEST_CASE("One workspace size serves any executor, with the same bits", "[huge]"
       }
       any_tensor pooled(alone.desc);
       run_plan(plan, input, pooled, 1, 0, ax::on(pool));
+      CHECK(pool.was_used());
       CHECK(pooled.memory == alone.memory);
     }
   }

@@ -1,5 +1,6 @@
 #include <axfold/parallel.hpp>
 
+#include "support/counted_pool.hpp"
 #include "support/errors.hpp"
 #include "support/random_layout.hpp"
 #include "support/values.hpp"
@@ -7,6 +8,7 @@
 namespace scatter_threads {
 
 using namespace axfold;
+using support::counted_pool;
 using support::elements_of;
 
 // One that threads share by sheet, by slot, and not at all.
@@ -43,15 +45,25 @@ TEST_CASE("scatter and segments give the same bits on any number of threads") {
     std::vector<index_t> offsets{0};
     while (offsets.back() < length) offsets.push_back(std::min(length, offsets.back() + random.between(0, 150)));
 
-    const auto all = [&](const thread_pool& pool) {
-      return std::array{elements_of(scatter_reduce<op::sum, 1>(x, index, num_slots(37), on(pool))),
-                        elements_of(scatter_reduce<op::sum, 1>(x * x, index, num_slots(37), on(pool))),
-                        elements_of(scatter_reduce<op::max, 1>(x, index, num_slots(37), on(pool))),
-                        elements_of(segment_reduce<op::sum, 1>(x, offsets, on(pool)))};
+    CAPTURE(outer, length, width);
+    const bool has_rows = width > 1;
+    const auto all = [&](const counted_pool& pool) {
+      const auto shared = [&](const auto& result) {
+        const bool used = pool.was_used();
+        if (pool.concurrency() > 1 && has_rows) CHECK(used);
+        return elements_of(result);
+      };
+      // Threads share an expression by sheet alone.
+      const auto squares = elements_of(scatter_reduce<op::sum, 1>(x * x, index, num_slots(37), on(pool)));
+      const bool used = pool.was_used();
+      if (pool.concurrency() > 1 && x.extent(0) > 1) CHECK(used);
+      return std::array{squares, shared(scatter_reduce<op::sum, 1>(x, index, num_slots(37), on(pool))),
+                        shared(scatter_reduce<op::max, 1>(x, index, num_slots(37), on(pool))),
+                        shared(segment_reduce<op::sum, 1>(x, offsets, on(pool)))};
     };
-    const auto alone = all(thread_pool(1));
+    const auto alone = all(counted_pool(1));
     for (const int threads : {2, 3, 5}) {
-      const thread_pool pool(threads);
+      const counted_pool pool(threads);
       const bool same = all(pool) == alone;
       CHECK(same);
 
