@@ -9,7 +9,6 @@ template <class X>
 concept mdspan_like = requires(const X& x) {
   typename X::layout_type;
   typename X::accessor_type;
-  x.data_handle();
   x.mapping();
 };
 
@@ -20,6 +19,14 @@ typename Mdspan<T, Extents, Layout>::accessor_type default_accessor_of(const Mds
 template <class X>
 concept has_default_accessor = requires(const X* x) {
   { default_accessor_of(x) } -> std::same_as<typename X::accessor_type>;
+};
+
+template <mdspan_like X>
+  requires(!requires { typename X::data_handle_type; })
+struct operand_traits<X> {
+  static_assert(never<X>, "axfold: needs mdspan 0.5 or later, but the include path has an older one");
+  static constexpr bool owns_storage = false;
+  static view<typename X::element_type, static_cast<int>(X::rank())> view_of(const X& x);
 };
 
 template <mdspan_like X>
