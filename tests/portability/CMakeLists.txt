@@ -24,12 +24,12 @@ endfunction()
 file(CONFIGURE OUTPUT same_plan_bits.cpp
      CONTENT "#include \"${here}/same_bits_plans.cpp\"\n#include \"${here}/same_bits_main.cpp\"\n")
 
-# add_same(<program> <name> <runner> <compiler> <flag>...): same_<program>.cpp must print what it does for gcc_sse2.
+# add_same(<program> <name> <runner> <compiler> <flag>...): same_<program>.cpp must print what it does for gcc_avx2.
 function(add_same program name runner)
   add_build(${program}_${name} same_${program}.cpp "${runner}" ${ARGN})
-  if(NOT name STREQUAL "gcc_sse2")
-    add_test(NAME same_${program}_${name} COMMAND diff ${program}_gcc_sse2.txt ${program}_${name}.txt)
-    set_tests_properties(same_${program}_${name} PROPERTIES FIXTURES_REQUIRED "${program}_gcc_sse2;${program}_${name}")
+  if(NOT name STREQUAL "gcc_avx2")
+    add_test(NAME same_${program}_${name} COMMAND diff ${program}_gcc_avx2.txt ${program}_${name}.txt)
+    set_tests_properties(same_${program}_${name} PROPERTIES FIXTURES_REQUIRED "${program}_gcc_avx2;${program}_${name}")
   endif()
 endfunction()
 
@@ -37,7 +37,7 @@ add_same(bits gcc_sse2 "" ${AXFOLD_GCC} -std=c++2b -O0 -march=x86-64 -fno-except
 add_same(bits gcc_avx2 "" ${AXFOLD_GCC} -std=c++20 -O3 -march=x86-64-v3 -ffp-contract=fast)
 add_same(bits clang_avx2 "" ${AXFOLD_CLANG} -std=c++2b -O3 -march=x86-64-v3 -ffp-contract=fast -fno-exceptions)
 add_same(bits gcc_neon ${AXFOLD_QEMU_ARM} ${AXFOLD_GCC_ARM} -std=gnu++20 -O2 -static -Wno-psabi)
-add_same(plan_bits gcc_sse2 "" ${AXFOLD_GCC} -std=c++20 -O0 -march=x86-64 -fno-exceptions)
+add_same(plan_bits gcc_avx2 "" ${AXFOLD_GCC} -std=c++20 -O0 -march=x86-64-v3 -fno-exceptions)
 add_same(plan_bits gcc_neon ${AXFOLD_QEMU_ARM} ${AXFOLD_GCC_ARM} -std=c++20 -O0 -static -Wno-psabi -fno-exceptions)
 file(READ /proc/cpuinfo cpu)
 if(cpu MATCHES avx512vl)

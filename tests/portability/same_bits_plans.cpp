@@ -47,7 +47,8 @@ void record_reductions() {
   std::vector<reduce_desc> descs{{.op = reduce_op::amax, .indices = dtype::i32}, {.op = reduce_op::norm_lp, .p = 3}};
   for (const reduce_op op : {reduce_op::sum, reduce_op::prod, reduce_op::min, reduce_op::mean, reduce_op::norm2})
     descs.push_back({.op = op});
-  for (const reduce_op op : {reduce_op::max, reduce_op::mean}) descs.push_back({.op = op, .nan = nan_mode::omit});
+  for (const reduce_op op : {reduce_op::max, reduce_op::mean, reduce_op::norm_lp})
+    descs.push_back({.op = op, .nan = nan_mode::omit});
   for (const reduce_desc& desc : descs) {
     for (const shape& s : {shape{7, 301, 7, 1}, {40, 5, 40, 1}, {70, 21, 1, 21}}) {
       for (const data kind : same_bits::small_kinds) {

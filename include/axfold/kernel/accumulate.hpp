@@ -34,7 +34,7 @@ struct accumulation {
     reader<leaves, width> in(room, inputs, {no_loop, box.run.axis, no_loop, box.width.axis}, 0, 4 * width);
     const index_t ahead = box.reads_ahead ? tuning::rows_ahead_bytes : 0;
     const bool together = batches_rows && cut.length <= tuning::batched_row(folds_once<decltype(op.reducer)>) &&
-                          slices.width >= width && in.tallest(cut.length) >= width;
+                          cut.extent_at(0) == cut.length && slices.width >= width && in.tallest(cut.length) >= width;
     for_each_run(plan, box, [&](index_t layer, const cursor& origin, index_t first_position) {
       states* const packs = tile + layer * slices.packs();
       const auto row_at = [&](index_t slice, index_t rows, index_t i, index_t length) {
