@@ -63,12 +63,8 @@ consteval bool holds_numbers(std::index_sequence<I...> /*members*/) {
 }
 
 template <class Op>
-consteval bool is_struct_of_numbers() {
-  if constexpr (!std::is_empty_v<Op> && std::is_aggregate_v<Op>)
-    return holds_numbers<Op>(std::make_index_sequence<field_count<Op>()>{});
-  else
-    return false;
-}
+concept struct_of_numbers =
+    !std::is_empty_v<Op> && std::is_aggregate_v<Op> && holds_numbers<Op>(std::make_index_sequence<field_count<Op>()>{});
 
 template <class Op>
 using op_bytes = std::array<unsigned char, sizeof(Op)>;
@@ -79,29 +75,27 @@ concept byte_of_value = requires {
   typename std::integral_constant<int, std::bit_cast<op_bytes<Op>>(std::bit_cast<Op>(op_bytes<Op>{}))[I]>;
 };
 
-// Padding is not compared, nor are addresses, which differ from rank to rank.
-template <class Op>
-void add_parameters(statement& terms, const Op& op) {
+template <class Op, std::size_t... I>
+std::uint64_t hash_of_values(const Op& op, std::index_sequence<I...> /*bytes*/) {
+  const auto all = std::bit_cast<op_bytes<Op>>(op);
+  const char values[] = {static_cast<char>(byte_of_value<Op, I> ? all[I] : 0)...};
+  return label({values, sizeof values}).hash;
+}
+
+// Takes an op or a member of one. Padding is not compared, nor are addresses, which differ from rank to rank.
+template <class T>
+void add_parameters(statement& terms, const T& part) {
   constexpr std::size_t largest = 256;  // Each byte takes time to compile.
-  const auto add = [&]<class T>(const T& member) {
-    if constexpr (plain_number<T>) {
-      terms.add("op parameter", +member);
-    } else if constexpr (requires { requires plain_number<std::ranges::range_value_t<T>>; }) {
-      for (const auto& each : member) terms.add("op parameter", +each);
-    } else {
-      add_parameters(terms, member);
-    }
-  };
-  if constexpr (is_struct_of_numbers<Op>()) {
+  if constexpr (plain_number<T>) {
+    terms.add("op parameter", +part);
+  } else if constexpr (std::ranges::input_range<const T>) {
+    for (const auto& each : part) add_parameters(terms, each);
+  } else if constexpr (struct_of_numbers<T>) {
     [&]<std::size_t... I>(std::index_sequence<I...> /*members*/) {
-      (add(field<I>(op)), ...);
-    }(std::make_index_sequence<field_count<Op>()>{});
-  } else if constexpr (!std::is_empty_v<Op> && std::is_trivially_copyable_v<Op> && sizeof(Op) <= largest) {
-    [&]<std::size_t... I>(std::index_sequence<I...> /*bytes*/) {
-      const auto all = std::bit_cast<op_bytes<Op>>(op);
-      const char values[] = {static_cast<char>(byte_of_value<Op, I> ? all[I] : 0)...};
-      terms.add("op parameters of hash", label({values, sizeof values}).hash);
-    }(std::make_index_sequence<sizeof(Op)>{});
+      (add_parameters(terms, field<I>(part)), ...);
+    }(std::make_index_sequence<field_count<T>()>{});
+  } else if constexpr (!std::is_empty_v<T> && std::is_trivially_copyable_v<T> && sizeof(T) <= largest) {
+    terms.add("op parameters of hash", hash_of_values(part, std::make_index_sequence<sizeof(T)>{}));
   }
 }
 
