@@ -22,6 +22,7 @@ using complex_f = std::complex<float>;
 using complex_d = std::complex<double>;
 
 constexpr double inf = std::numeric_limits<double>::infinity();
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 constexpr int64_t epoch = 1'800'000'000'000'000'000;
 
 using verdict = std::function<bool(number)>;
@@ -33,6 +34,8 @@ verdict near(number right, wide fraction = 4e-15L) {
 verdict is(number right) {
   return [=](number got) { return got == right; };
 }
+
+bool is_infinite(number got) { return std::isinf(got.real()) || std::isinf(got.imag()); }
 
 template <class T>
 std::vector<T> times(index_t count, std::vector<T> pattern) {
@@ -257,6 +260,11 @@ TEST_CASE("a floating compute type keeps a plan's integers from wrapping, and do
   plan(rt::reduce_op::sum).check({INT64_MAX, INT64_MAX}, is(INT64_MAX));
   plan(rt::reduce_op::norm1).check({-epoch, 1}, is(epoch + 1));
   plan(rt::reduce_op::norm1).check({INT64_MIN, 1}, is(INT64_MAX));
+  plan(rt::reduce_op::sum_squares).check({-3'000'000'001, 2}, is(9'000'000'006'000'000'005));
+  plan(rt::reduce_op::prod).check({3'000'000'001, -1, 3'000'000'001}, is(-9'000'000'006'000'000'001));
+  plan(rt::reduce_op::prod).check({epoch + 1, 5}, is(5 * epoch + 5));
+  plan(rt::reduce_op::prod).check(times<int64_t>(41, {-epoch}), is(INT64_MIN));
+  plan(rt::reduce_op::prod).check(runs<int64_t>(41, {epoch, 0}), is(0));
 }
 
 TEST_CASE("sums and means of doubles do not overflow on the way") {
@@ -310,6 +318,7 @@ TEST_CASE("complex products carry their exponent apart") {
                         .reduce<op::prod>()
                         .masked<op::prod>()
                         .segments<op::prod>()
+                        .scatter<op::prod>()
                         .accumulator<op::prod>()
                         .plan(rt::reduce_op::prod);
   prod.check({1e30F, 1e30F, 1e-30F, 1e-30F}, near(1, 1e-6L));
@@ -353,6 +362,32 @@ TEST_CASE("small terms count beside a dominant one in logsumexp") {
   auto floats = times<float>(2000, {-20});
   floats[1234] = 0;
   of_floats.check(floats, near(std::log1p(1999 * std::exp(-20.0L)), 2e-6L));
+}
+
+TEST_CASE("a complex number with an infinite part is infinite") {
+  using enum rt::reduce_op;
+  const auto sizes = from<complex_d>()
+                         .reduce<op::norm2>()
+                         .reduce<op::norm1>()
+                         .reduce<op::amax>()
+                         .plan(norm1)
+                         .plan(norm2)
+                         .plan(sum_squares)
+                         .plan(amax)
+                         .plan({.op = norm_lp, .p = 3});
+  const auto products = from<complex_d, complex_d>().reduce<op::prod>().plan(prod);
+  for (const complex_d z : {complex_d{no_number, -inf}, {inf, no_number}, {inf, inf}, {inf, 0}}) {
+    for (const std::size_t count : {2U, 70U}) {
+      std::vector<complex_d> values(count, {0, 1});
+      values[1] = z;
+      sizes.check(values, is(inf));
+      products.check(values, is_infinite);
+    }
+  }
+  sizes.check({{inf, 0}, {no_number, 1}}, support::is_nan);
+  from<complex_d, complex_d>().reduce<op::mean>().plan(mean).check({{inf, 1}, {1, 3}}, is({inf, 2}));
+  from<complex_d, complex_d>().plan({.op = sum}, 2).check({{inf, 1}, {1, 3}}, is({inf, 8}));
+  from<complex_d>().plan({.op = norm1, .nan = rt::nan_mode::omit}).check({{inf, no_number}, {3, 4}}, is(5));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/runtime/floating_routines.hpp>
+#include <axfold/runtime/unwrapped.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
@@ -68,13 +69,15 @@ template <long_integer T>
 [[gnu::cold]] reduce_routine exact_routine(reduce_op op) {
   const plain_source<T> from{};
   if (op == reduce_op::logsumexp) return routine_for<T, op::logsumexp, no_index_t, 1>(from);
+  if (op == reduce_op::prod) return make_routine(unwrapped<true>{}, unwrapped<true>{}, from);
+  if (op == reduce_op::sum_squares) return make_routine(unwrapped<false>{}, unwrapped<false>{}, from);
   const auto sum = in_lanes<few>(exact_total<false>{});
   if (op == reduce_op::mean) return make_routine(sum, in_lanes<few>(exact_total<true>{}), from);
   return make_routine(sum, sum, from);
 }
 
 template <class Lazy>
-[[gnu::cold]] reduce_routine integer_routine(reduce_desc desc, dtype input) {
+[[gnu::cold]] reduce_routine integer_routine(reduce_desc desc, dtype input, dtype output) {
   const reduce_op op = desc.op;
   const index_t size = bytes_per(input);
   // A floating compute type asks for more range than 64 bits. A sum of small integers has enough anyway.
@@ -90,7 +93,8 @@ template <class Lazy>
   if (is_extremum(op) ? size == 8 : wraps && may_wrap) {
     return widened<std::int64_t>(input, wide_integer_routine<std::int64_t>(desc, input));
   }
-  if (op == reduce_op::sum || op == reduce_op::norm1 ||
+  const bool has_long_output = output == dtype::i64 || output == dtype::u64;
+  if (op == reduce_op::sum || (wraps && has_long_output) ||
       (size == 8 && (op == reduce_op::mean || op == reduce_op::logsumexp))) {
     const bool is_signed = is_signed_integer(input);
     if (is_signed && op != reduce_op::norm1) return widened<std::int64_t>(input, exact_routine<std::int64_t>(op));

@@ -9,7 +9,7 @@ namespace axfold::detail::inline AXFOLD_ISA::plans {
 // which is a template so that none of it is compiled until it is called.
 template <class Lazy>
 [[gnu::cold]] reduce_routine choose_routine(const reduce_desc& desc, dtype input, dtype output) {
-  reduce_routine routine = is_integral(input)  ? integer_routine<Lazy>(desc, input)
+  reduce_routine routine = is_integral(input)  ? integer_routine<Lazy>(desc, input, output)
                            : is_complex(input) ? complex_routine<std::complex<double>>(desc, input)
                                                : real_routine<Lazy>(desc, input);
   const dtype result = routine.result;
