@@ -65,7 +65,15 @@ class feed {
       own[axis] = varies_along(static_cast<int>(axis)) ? extents[axis] : 1;
     const index_span own_extents(own, extents.size());
     storage_ = allocate_aligned(product(own_extents) * size_);
-    const strided dense = row_major(storage_.get(), size_, own_extents);
+    // The axes keep their order in memory, which decides the order of additions in a segment.
+    strided dense{storage_.get(), size_, {}};
+    for (int axis = 0; axis < std::ssize(extents); ++axis) {
+      dense.stride[axis] = own[axis] > 1 ? size_ : 0;
+      for (int other = 0; other < std::ssize(extents); ++other) {
+        if (std::pair(pitch_of(leaves_, other), axis) < std::pair(pitch_of(leaves_, axis), other))
+          dense.stride[axis] *= own[other];
+      }
+    }
     write(dense, own_extents, {});
     leaves_ = leaves_.first(1);
     leaves_[0] = dense;
