@@ -2,6 +2,7 @@
 #include "runtime/any_tensor.hpp"
 #include "support/allocations.hpp"
 #include "support/guarded_buffer.hpp"
+#include "support/small_stack.hpp"
 
 namespace plans {
 namespace {
@@ -43,6 +44,27 @@ TEST_CASE("Any byte but 0 is true in a plan") {
                                  {.op = reduce_op::max, .indices = dtype::i32}}) {
       CHECK(std::ranges::count(reduced(d, dtype::boolean, 45).memory, std::byte{1}) == 36);
       CHECK(std::ranges::count(reduced(d, dtype::u8, 45).memory, std::byte{1}) == 36);
+    }
+  }
+}
+
+TEST_CASE("A plan runs on a stack of 128 KiB") {
+  for (const dtype type : {dtype::u8, dtype::i64, dtype::f16, dtype::f64, dtype::c128}) {
+    for (const position& extents : {position{20, 1100}, {4100, 4}, {2, 66'000}}) {
+      any_tensor input(tensor_desc(type, extents, position{2 * extents[1], 2}));
+      input.fill([] { return 1; });
+      for (const reduce_op op : {reduce_op::mean, reduce_op::amax, reduce_op::norm2}) {
+        for (const position& kept : {position{extents[0], 1}, {1, extents[1]}}) {
+          any_tensor output(tensor_desc(dtype::c128, kept));
+          const auto plan = plan_reduce({.op = op, .nan = nan_mode::omit}, input.desc, output.desc);
+          bytes workspace(plan.workspace_size());
+          support::on_small_stack([&] {
+            (void)plan.run({.input = input.data(), .output = output.data(), .workspace = workspace, .alpha = 2});
+          });
+          const wide count = kept[0] == 1 ? extents[0] : extents[1];
+          CHECK(std::abs(output.get({0, 0}) - (op == reduce_op::norm2 ? 2 * std::sqrt(count) : 2)) < 1e-3L);
+        }
+      }
     }
   }
 }

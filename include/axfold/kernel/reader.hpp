@@ -1,6 +1,7 @@
 // The leaves of a formula, all together: where they are, and the blocks that a kernel reads them from.
 #pragma once
 
+#include <axfold/core/aligned_bytes.hpp>
 #include <axfold/expr/formula.hpp>
 #include <axfold/kernel/stage.hpp>
 #include <axfold/plan/tuning.hpp>
@@ -79,13 +80,23 @@ struct stage_buffers<type_list<T...>, N, Packs> {
     std::size_t at = 0;
     std::size_t offset = 0;
     ((offset += at++ < leaf ? bytes_for<T> : 0), ...);
-    return bytes.data() + offset;
+    if constexpr (on_stack)
+      return bytes.data() + offset;
+    else
+      return bytes != nullptr ? bytes.get() + offset : nullptr;
+  }
+
+  void prepare() {
+    if constexpr (!on_stack) bytes = allocate_aligned(total_bytes);
   }
 
   template <class U>
   static constexpr std::size_t bytes_for = (capacity * sizeof(U) + 63) / 64 * 64;
 
-  alignas(64) std::array<std::byte, (bytes_for<T> + ... + 0)> bytes;
+  static constexpr std::size_t total_bytes = (bytes_for<T> + ... + 0);
+  static constexpr bool on_stack = total_bytes <= tuning::stage_stack_bytes;
+
+  alignas(64) std::conditional_t<on_stack, std::array<std::byte, total_bytes>, aligned_bytes> bytes;
 };
 
 template <class T>
@@ -104,7 +115,9 @@ class reader<type_list<T...>, N, Packs, std::index_sequence<I...>> {
   // A kernel reads `reach` lanes from each place that it takes from a window.
   reader(buffers& room, [[maybe_unused]] const strided* from, [[maybe_unused]] const lane_loops& along,
          [[maybe_unused]] index_t width, [[maybe_unused]] index_t reach)
-      : room_(room), stagers_{stager_of<T>(from[I], along, width, sizeof...(T) == 1 ? 0 : reach)...} {}
+      : room_(room), stagers_{stager_of<T>(from[I], along, width, sizeof...(T) == 1 ? 0 : reach)...} {
+    if (!(std::get<I>(stagers_).is_direct() && ...)) room.prepare();
+  }
 
   // The widest block of that many rows that fits the buffers.
   [[nodiscard]] index_t widest(index_t rows) const {

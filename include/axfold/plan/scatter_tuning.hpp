@@ -68,4 +68,7 @@ inline constexpr index_t short_segment = 128;
 // A strip of the columns of segments is a page wide, so that each row of it is one stream.
 inline constexpr index_t segment_strip_bytes = 4096;
 
+// Beyond this, the buffers of segments come from the heap, so that a call runs on a stack of 128 KiB.
+inline constexpr index_t segment_stack_bytes = 61440;
+
 }  // namespace axfold::detail::inline AXFOLD_ISA::tuning

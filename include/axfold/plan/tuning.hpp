@@ -71,6 +71,8 @@ constexpr index_t batched_row(bool read_once) { return read_once ? 1023 : 512; }
 
 // The block that a leaf is copied to must hold a leaf of a row, or a folded block of floats.
 inline constexpr index_t stage_packs = folded_lanes + 2;
+// The blocks of more leaves than fit this come from the heap, so that a call runs on a stack of 128 KiB.
+inline constexpr index_t stage_stack_bytes = 36864;
 
 // `assign` takes rows below this width several at a time, as one of about that many lanes.
 inline constexpr index_t narrow_map = 64;

@@ -31,18 +31,26 @@ class segment_loops {
   static constexpr index_t strip = tuning::segment_strip_bytes / std::max<index_t>(sizeof(T), 4);
 
   static void run(const void* erased, const segment_run& segments) {
-    segment_loops loops(*static_cast<const Results*>(erased), segments);
-    if constexpr (width > 1) {
-      if (segments.whole.lanes.extent == 1) return loops.lines();
-    }
-    // A small state leaves registers for several packs, and a row is then read in the order in which it lies.
-    if constexpr (width == 16 && sizeof(state_t<Reducer, 1>) <= 8 && size == 4 && !Masked) {
-      if (segments.whole.lanes.extent % (4 * width) == 0) return loops.template columns<4 * width>();
-    }
-    loops.template columns<width>();
+    const Results& results = *static_cast<const Results*>(erased);
+    // The states of a strip are on the stack as well, and below them the blocks of an expression.
+    if constexpr (sizeof(segment_loops) + sizeof(states) * (strip / width) <= tuning::segment_stack_bytes)
+      segment_loops(results, segments).choose_loop();
+    else
+      std::unique_ptr<segment_loops>(new segment_loops(results, segments))->choose_loop();
   }
 
  private:
+  void choose_loop() {
+    if constexpr (width > 1) {
+      if (run_.whole.lanes.extent == 1) return lines();
+    }
+    // A small state leaves registers for several packs, and a row is then read in the order in which it lies.
+    if constexpr (width == 16 && sizeof(state_t<Reducer, 1>) <= 8 && size == 4 && !Masked) {
+      if (run_.whole.lanes.extent % (4 * width) == 0) return columns<4 * width>();
+    }
+    columns<width>();
+  }
+
   static constexpr index_t size = sizeof(T);
   static constexpr index_t capacity = (strip + width) * tuning::far_block;
   using elements = source<input<T>, std::conditional_t<Masked, input<bool>, unmasked>, false>;

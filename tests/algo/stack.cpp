@@ -1,0 +1,3 @@
+#include "support/stack_cases.hpp"
+
+TEST_CASE("calls on many operands run on a stack of 128 KiB, unoptimised") { support::check_calls_on_small_stack(); }
