@@ -74,6 +74,18 @@ TEST_CASE("a sum is within 256 roundings of its magnitudes, for any skew and lay
   });
 }
 
+TEST_CASE("each row is added once, whether a slot turns out crowded at the very end or never") {
+  for (const index_t extra : {0, 245, 246, 2000}) {
+    indices to;
+    for (index_t i = 0; i < 20'000 + extra; ++i) to.push_back(i < 20'000 ? i % 2000 : 7);
+    auto self = eval(tensor<float, 1>({2000}) + 1);
+    scatter_reduce<op::sum, 0>(1, to, onto(self));
+    list want(2000, 11);
+    want[7] += static_cast<double>(extra);
+    CHECK(elements_of(self) == want);
+  }
+}
+
 TEST_CASE("a sum of 16-bit floats counts on past the precision of float") {
   std::vector<bfloat16> x(300'001, bfloat16(1.0F));
   x[0] = bfloat16(0x1p24F);

@@ -8,6 +8,8 @@
 #include <axfold/ops/steps.hpp>
 #include <axfold/plan/scatter_tuning.hpp>
 
+#include <span>
+
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // Rows whose lanes are contiguous.
@@ -47,6 +49,8 @@ struct indexed_rows {
   index_t count, ahead;
   index_t lanes;
   index_t first_position;
+  // If there are any, a power of two of them. A narrow loop counts each row there, and gives up when one wraps.
+  std::span<std::uint8_t> counters;
 
   [[nodiscard]] AXFOLD_INLINE std::uint64_t slot_of(index_t row) const {
     return load<std::uint64_t, 1>(index + row * 8).v;
@@ -113,8 +117,11 @@ AXFOLD_KERNEL bool update_wide(const void* erased, const indexed_rows& block) {
   return inside;
 }
 
-template <class Cell, int Lanes>
+template <class Cell, int Lanes, bool Counts = false>
 AXFOLD_KERNEL bool update_narrow(const void* erased, const indexed_rows& block) {
+  if constexpr (!Counts && requires { requires Cell::adds_in_runs; }) {
+    if (!block.counters.empty()) return update_narrow<Cell, Lanes, true>(erased, block);
+  }
   constexpr index_t slot_bytes = Lanes * Cell::lane_bytes + Cell::row_bytes;
   constexpr index_t source_bytes = Lanes * Cell::value_bytes;
   constexpr index_t group = cache_line / 8;
@@ -123,6 +130,8 @@ AXFOLD_KERNEL bool update_narrow(const void* erased, const indexed_rows& block) 
   bool inside = true;
   const auto update = [&](index_t row) {
     if (const std::uint64_t slot = in.slot_of(row); in.has(slot)) [[likely]] {
+      if (Counts && ++in.counters[slot & (in.counters.size() - 1)] == 0) [[unlikely]]
+        inside = false;
       cell.update(in.slots + slot * slot_bytes,
                   {in.values.data + row * source_bytes, nullptr, in.first_position + row, 1},
                   std::integral_constant<index_t, Lanes>{}, ask_nothing{});
@@ -133,6 +142,7 @@ AXFOLD_KERNEL bool update_narrow(const void* erased, const indexed_rows& block) 
   const index_t ahead = in.extent * slot_bytes > tuning::cached_bytes ? tuning::narrow_rows_ahead : 0;
   index_t row = 0;
   for (; row + group + ahead <= in.count; row += group) {
+    if (Counts && !inside) return false;
     prefetch(in.index, row * 8 + tuning::stream_bytes_ahead);
     prefetch_lines(in.values.data + row * source_bytes, group * source_bytes, tuning::stream_bytes_ahead);
     if (ahead > 0) {
@@ -152,6 +162,7 @@ template <class Loop, bool Masked>
 struct direct_cell {
   using lane = typename Loop::lane;
   static constexpr index_t value_bytes = sizeof(lane), lane_bytes = sizeof(lane), row_bytes = 0;
+  static constexpr bool adds_in_runs = !is_exact_step<typename Loop::step, lane>;
 
   static void update(std::byte* slot, source_row row, auto lanes, const auto& ask) {
     index_t i = 0;

@@ -16,10 +16,11 @@ inline constexpr index_t short_run = 32;
 // Rows up to this width have a loop that knows it.
 inline constexpr int narrow_lanes = 4;
 
-// Slots are prefetched this many cache lines ahead. Narrow ones gain from it only beyond L2.
+// Slots are prefetched this many cache lines ahead. Narrow ones gain from it only beyond L2, which nearly all
+// processors with AVX-512 have 1 MiB of.
 inline constexpr index_t lines_ahead = 64;
 inline constexpr index_t narrow_rows_ahead = 96;
-inline constexpr index_t cached_bytes = index_t{1} << 19;
+inline constexpr index_t cached_bytes = index_t{1} << (19 + AXFOLD_HAS(__AVX512F__));
 
 // A gather asks for the row that it will read this many rows later.
 inline constexpr index_t gathered_rows_ahead = 8;

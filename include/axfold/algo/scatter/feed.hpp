@@ -30,7 +30,7 @@ class feed {
   }
 
   rows_at read(const row_box& box, std::byte* buffer, bool dense) const {
-    if (in_place(box.rows.axis, box.lanes, dense))
+    if (in_place(box.rows.axis, box.lanes, dense && box.rows.extent > 1))
       return {address_at(leaves_[0], box.start, box.rank), leaves_[0].stride[box.rows.axis]};
     per_axis extents;
     std::fill_n(extents, box.rank, 1);

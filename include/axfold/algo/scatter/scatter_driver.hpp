@@ -44,15 +44,14 @@ class scatter_driver {
   template <class Out>
   status run(std::byte* scratch, const executor_ref& executor) const {
     const stretch all{0, job_.length()};
-    if (backup_bytes_ == 0) {
-      status checked = check(all.count);
-      if (checked.ok()) update(all, scratch, executor);
-      return checked;
+    if (backup_bytes_ > 0) {
+      const output_backup<Out> backup(job_.outputs[0], job_.out_extents, scratch + state_bytes());
+      if (update(all, scratch, executor, true)) return {};
+      backup.restore();
     }
-    const output_backup<Out> backup(job_.outputs[0], job_.out_extents, scratch + state_bytes());
-    if (update(all, scratch, executor)) return {};
-    backup.restore();
-    return check(all.count);
+    status checked = check(all.count);
+    if (checked.ok()) update(all, scratch, executor);
+    return checked;
   }
 
   // The first `count` positions that the feeds hold.
@@ -65,10 +64,13 @@ class scatter_driver {
   }
 
   // Takes the part that the feeds hold. Where there are only states, only the last part writes to the outputs.
-  // With one task, returns whether every index was inside.
-  bool update(stretch part, std::byte* scratch, const executor_ref& executor) const {
+  // With one task, returns whether every index was inside. An attempt that `can_undo` may also fail for a crowded slot,
+  // since narrow rows are counted sooner while they are added than before.
+  bool update(stretch part, std::byte* scratch, const executor_ref& executor, bool can_undo = false) const {
     if (product(job_.out_extents) == 0) return true;
     if (job_.direct != nullptr ? part.first == 0 : part.end() == job_.length()) start_outputs(executor);
+    const bool hopes =
+        can_undo && plan_.sheet_lanes() <= tuning::narrow_lanes && plan_.chunk == 1 && job_.valid == nullptr;
     bool inside = true;
     executor.parallel_for(tasks_, [&](index_t task) {
       slot_layout layout = layout_;
@@ -76,7 +78,9 @@ class scatter_driver {
       for (index_t i = first; i < share_start(shares(), tasks_, task + 1); ++i) {
         std::byte* const states = scratch + (in_parts_ ? i : task) * sheet_bytes_;
         if (layout_.states == with_state::crowded && !in_parts_ && (i == first || index_varies_across()))
-          layout.states = is_crowded(i, states) ? with_state::crowded : with_state::none;
+          layout.states = hopes                   ? with_state::hopefully_none
+                          : is_crowded(i, states) ? with_state::crowded
+                                                  : with_state::none;
         if (!run_sheet(layout, i, part, states) && tasks_ == 1) inside = false;
       }
     });

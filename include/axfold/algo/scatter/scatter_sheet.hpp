@@ -7,9 +7,10 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 // Which slots have a state.
 enum class with_state : std::uint8_t {
-  none,     // they are updated in place
-  crowded,  // the same, but one that has added a full run of rows empties itself into its state
-  hit,      // those that the index names, from their first row to their last, so that few states are in use
+  none,            // they are updated in place
+  hopefully_none,  // the same, but the loop counts the rows, and the sheet fails if a slot may be crowded
+  crowded,         // the same, but one that has added a full run of rows empties itself into its state
+  hit,             // those that the index names, from their first row to their last, so that few states are in use
   all
 };
 
@@ -42,7 +43,11 @@ class sheet_scatter {
       map_.place_at(scratch);
       scratch += map_.bytes();
     }
-    if (held_ != with_state::none) {
+    if (held_ == with_state::hopefully_none) {
+      counters_ = {reinterpret_cast<std::uint8_t*>(scratch),
+                   static_cast<std::size_t>(shared_counters(job.rule.extent, job.length()))};
+      std::ranges::fill(counters_, 0);
+    } else if (held_ != with_state::none) {
       const index_t bytes = job.states->slot_bytes(sheet_.lanes.extent);
       states_ = {job.states, scratch, bytes, bytes * sheet_.rows.extent, bytes};
     }
@@ -52,7 +57,7 @@ class sheet_scatter {
   // start with the first part and finish with the last, except that `hit` takes the whole source at once.
   AXFOLD_OUT_OF_LINE bool run(stretch part) {
     part_ = part;
-    if (held_ == with_state::none) {
+    if (held_ == with_state::none || held_ == with_state::hopefully_none) {
       take_source(direct_);
     } else if (held_ == with_state::all) {
       const auto each_block = [&](void (sheet_scatter::*work)(const row_box&, index_t)) {
@@ -133,6 +138,10 @@ class sheet_scatter {
     const bool narrow = lanes <= tuning::narrow_lanes && to.along == to.bytes;
     const auto unpicked = unpicked_loop(*to.kernels, narrow);
     const bool dense = narrow && unpicked != nullptr;
+    if (!counters_.empty() && !dense) {
+      inside_ = false;
+      return;
+    }
     index_t rows = plan_.buffered_rows();
     // The states that a block starts should stay in cache until it has finished them.
     if (is_stored(dense) && held_ != with_state::hit) {
@@ -142,10 +151,11 @@ class sheet_scatter {
       rows = unbuffered ? part_.count : tuning::block_rows;
     }
     const auto take = [&](const row_box& box, index_t step) {
+      if (!counters_.empty() && !inside_) return;
       if (unpicked == nullptr) return take_picked(to, box, step);
       inside_ &= unpicked(to.kernels->cell, {to.data + step * to.across, job_.rule.extent, to.along, read_indices(box),
                                              job_.values->read(box, values_.data(), dense), box.rows.extent,
-                                             to.rows_ahead(), lanes, position_of(box)});
+                                             to.rows_ahead(), lanes, position_of(box), counters_});
     };
     plan_.for_each_block(sheet_, 0, part_.count, rows, [&](row_box box, index_t step) {
       while (held_ == with_state::crowded) {
@@ -289,6 +299,7 @@ class sheet_scatter {
   index_t first_, last_;
   slot_map map_;
   slot_array direct_{}, states_{};
+  std::span<std::uint8_t> counters_;
   bool inside_ = true;
   std::array<pick, tuning::block_rows + tuning::lines_ahead + 1> picks_;
   alignas(64) std::array<std::byte, tuning::block_rows * 8> indices_;
