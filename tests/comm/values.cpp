@@ -119,12 +119,25 @@ TEST_CASE("NaN and zeros follow reduce") {
   });
 }
 
+TEST_CASE("any byte but 0 is true on a rank") {
+  on({2}, [](member& self) {
+    std::vector<std::uint8_t> raw(small, self.rank == 0 ? 128 : 2);
+    const ax::view<bool, 1> x(reinterpret_cast<bool*>(raw.data()), {small});
+    ax::all_reduce<op::all>(self.comm, x);
+    expect(std::ranges::count(raw, 1) == small);
+  });
+}
+
 TEST_CASE("the working type has reduce's range") {
   on({2}, [](member& self) {
     expect(is_near(combined<op::norm2, float>(self, std::vector{3e20F, 4e20F}), 5e20));
     expect(is_near(combined<op::norm2, float>(self, std::vector{3e-25F, 4e-25F}), 5e-25));
     expect(combined<op::mean, float>(self, std::vector{2e38F, 2e38F}) == 2e38F);
     expect(combined<op::sum, std::int64_t>(self, std::vector<std::int32_t>{2147483647, 1}) == 2147483648);
+    expect(combined<op::mean, double>(self, std::vector{1e308, 1e308}) == 1e308);
+    expect(combined<op::stddev, double>(self, std::vector{3e200, -3e200}) == 3e200);
+    expect(combined<op::mean, std::int64_t>(self, std::vector{INT64_MAX, INT64_MAX - 2}) == INT64_MAX - 1);
+    expect(combined<op::var, double>(self, std::vector{INT64_MAX, INT64_MAX - 2}) == 1);
   });
   on({3}, [](member& self) {
     expect(combined<op::sum, float>(self, std::vector{0x1p30F, 1.0F, -0x1p30F}, ax::accumulate_as<double>) == 1);
