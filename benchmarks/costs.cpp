@@ -88,12 +88,13 @@ void add_awkward_data(const std::string& shape, index_t rows, index_t columns) {
     add_data(job, "random", [](float x, index_t, index_t) { return x; }, reduce);
     add_data(job, "zeros", [](float, index_t, index_t) { return 0.0F; }, reduce);
     add_data(job, "a NaN in each", [](float x, index_t slice, index_t k) { return k == slice % 7 ? NAN : x; }, reduce);
-    if (job == "argmax")
-      add_data(job, "rising", [](float, index_t, index_t k) { return static_cast<float>(k); }, reduce);
+    add_data(job, "near 1e-20", [](float x, index_t, index_t) { return x * 1e-20F; }, reduce);
+    add_data(job, "rising", [](float, index_t, index_t k) { return static_cast<float>(k); }, reduce);
   };
   const index_t slices = Axis == 1 ? rows : columns;
   add_job("sum", [=](matrix x) { ax::sum<Axis>(x, into<float>(slices)); });
   add_job("norm2", [=](matrix x) { ax::norm2<Axis>(x, into<float>(slices)); });
+  add_job("var", [=](matrix x) { ax::var<Axis>(x, into<float>(slices)); });
   add_job("max", [=](matrix x) { ax::max<Axis>(x, into<float>(slices)); });
   add_job("argmax", [=](matrix x) { ax::argmax<Axis>(x, into<index_t>(slices)); });
 }

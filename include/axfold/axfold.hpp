@@ -10,12 +10,12 @@
 #include <axfold/algo/scatter/scatter.hpp>
 #include <axfold/algo/scatter/segments.hpp>
 #include <axfold/core/version.hpp>
+#include <axfold/cpu/simd/instruction_set.hpp>
 #include <axfold/expr/adaptors.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
 #include <axfold/ops/logic.hpp>
 #include <axfold/ops/logsumexp.hpp>
 #include <axfold/ops/many.hpp>
-#include <axfold/simd/instruction_set.hpp>
 #include <axfold/tensor/print.hpp>
 #include <axfold/tensor/reshape.hpp>

@@ -237,7 +237,8 @@ TEST_CASE("integers reach an integer output whole, whatever the factors") {
   const auto scaled = [&](double alpha, double beta) {
     return from<int64_t, int64_t>().scaled<op::sum>(sum, alpha, beta);
   };
-  scaled(0.5, 0).check({epoch + 2, 4}, is(epoch / 2 + 3));
+  const int64_t half = epoch / 2;
+  scaled(0.5, 0).check({epoch + 2, 4}, is(half + 3));
   scaled(1, 0.5).check({epoch + 1}, is(epoch + 3), 4);
   scaled(0.25, 1).check({4, 4}, is(epoch + 3), epoch + 1);
   scaled(1.5, -1.5).check({epoch + 2}, is(3), epoch);

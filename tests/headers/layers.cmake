@@ -1,6 +1,6 @@
-# A folder includes only itself and the folders before it, and only simd/ names xsimd or an intrinsic.
+# A folder includes only itself and the folders before it, and only cpu/simd/ names xsimd or an intrinsic.
 cmake_minimum_required(VERSION 3.25)
-set(layers core tensor simd ops expr plan kernel exec algo)
+set(layers core tensor lanes ops expr order plan exec cpu algo)
 set(leaves runtime comm interop) # These may use every layer, and interop may use the other two.
 
 file(GLOB_RECURSE headers RELATIVE ${root} ${root}/*.hpp)
@@ -24,7 +24,7 @@ foreach(header IN LISTS headers)
     endif()
   endforeach()
 
-  if(NOT folder STREQUAL "simd" AND code MATCHES "xsimd|_mm[0-9]*_[a-z]|__m[0-9]+|__builtin_ia32|intrin\\.h|arm_neon")
-    message(SEND_ERROR "${header} names ${CMAKE_MATCH_0}, which belongs in simd/")
+  if(NOT header MATCHES "^cpu/simd/" AND code MATCHES "xsimd|_mm[0-9]*_[a-z]|__m[0-9]+|__builtin_ia32|intrin\\.h|arm_neon")
+    message(SEND_ERROR "${header} names ${CMAKE_MATCH_0}, which belongs in cpu/simd/")
   endif()
 endforeach()

@@ -2,6 +2,8 @@
 
 // Calls that take much stack. Frames differ with the optimiser, so one folder without it and one with it run them.
 
+#include <algorithm>
+#include <array>
 #include <axfold/axfold.hpp>
 #include <cmath>
 #include <vector>
@@ -9,6 +11,42 @@
 #include "support/small_stack.hpp"
 
 namespace support {
+
+// Counts the elements that equal 3.
+struct histogram {
+  using bins = std::array<int, 256>;
+  static bins identity() { return {}; }
+  static bins lift(double x) {
+    bins one{};
+    one[static_cast<std::size_t>(x)] = 1;
+    return one;
+  }
+  static bins combine(bins a, const bins& b) {
+    std::transform(a.begin(), a.end(), b.begin(), a.begin(), std::plus<>());
+    return a;
+  }
+  static int finish(const bins& all) { return all[3]; }
+};
+
+inline void check_large_states_on_small_stack() {
+  namespace ax = axfold;
+  namespace op = ax::op;
+  ax::tensor<double, 2> x({17'000, 20});
+  ax::assign(x, 3);
+  const ax::view<double, 2> narrow = ax::slice<1>(x, 0, 2);
+  const std::vector<ax::index_t> offsets{0, 17'000};
+  double highest = 0;
+  int in_column = 0, in_segment = 0;
+  on_small_stack([&] {
+    using summary = op::many<op::mean, op::var, op::min, op::max>;
+    highest = std::get<3>(ax::reduce<summary, ax::axes<0>>(x * x + x, ax::nan::omit))(19);
+    in_column = ax::reduce<histogram, ax::axes<0>>(narrow)(1);
+    in_segment = ax::segment_reduce<histogram, 0>(narrow, offsets)(0, 1);
+  });
+  CHECK(highest == 12);
+  CHECK(in_column == 17'000);
+  CHECK(in_segment == 17'000);
+}
 
 inline void check_calls_on_small_stack() {
   namespace ax = axfold;

@@ -11,9 +11,9 @@ namespace axfold::detail::comm::inline AXFOLD_ISA {
 
 // Merges the ranks' partials in place.
 template <class Reducer>
-class merge_job final : public rank_job {
+class merge_contribution final : public contribution {
  public:
-  merge_job(const Reducer& reducer, std::span<partial<Reducer>> partials) : op_{reducer} {
+  merge_contribution(const Reducer& reducer, std::span<partial<Reducer>> partials) : op_{reducer} {
     size = std::ssize(partials);
     element_bytes = result_bytes = state_bytes = sizeof(partial<Reducer>);
     dense_input = dense_output = bytes_of(partials.data());
@@ -33,7 +33,7 @@ class merge_job final : public rank_job {
   }
 
  private:
-  counting<Reducer> op_;
+  counted<Reducer> op_;
 };
 
 // Shards may differ along the reduced axes, but with an index only along the lowest. Such an extent shows as -1.
@@ -106,9 +106,9 @@ index_t merge_shards(turn& call, const typename Binding::reducer& reducer,
   const joined_slice joined = join_shards(call, shape.slice_size(), describe);
   const status checked =
       Binding::template check_slices<Out...>(joined.size > 0 ? reduction_shape{{&joined.size, 1}, axis_bit(0)} : shape);
-  for (auto& each : partials) each.state = shifted(reducer, each.state, static_cast<double>(joined.before));
-  const merge_job merge(reducer, partials);
-  const placed_job only(merge, 0);
+  for (auto& each : partials) each = renumbered(each, joined.before);
+  const merge_contribution merge(reducer, partials);
+  const placed_contribution only(merge, 0);
   collective(call, {&only, 1}).run(checked, digest_of(describe), describe);
   call.finish();
   return joined.size;
@@ -125,12 +125,12 @@ struct sharding : option_of<kind::across> {
     const auto shard = on_own(call, [&] {
       return make_reduction<Binding>(to_expression(x), reduced_axes(Reduced, rank, options...), options...);
     });
-    const auto& reducer = shard.accumulate.op.reducer;
+    const auto reducer = Binding::make_reducer(options...);
     std::vector<partial<typename Binding::reducer>> partials(static_cast<std::size_t>(shard.shape().slices()));
     on_own(call, [&] {
       if constexpr (has_option<kind::into, Options...>)
         check_outputs(shard.shape(), get_option<kind::into>(options...).views);
-      reduce_to_partials(shard, partials.data(), executor_among(options...));
+      reduce_to_partials<typename Binding::reducer>(shard, partials.data(), executor_among(options...));
     });
     const index_t slice_size = merge_shards<Binding>(
         call, reducer, partials, shard.shape(), op_terms<Binding>(options...), output_types<Binding, Options...>());

@@ -35,13 +35,13 @@ inline index_t payload_capacity(const session& group) {
   return std::max(tuning::least_eager_bytes, tuning::eager_bytes / std::max(group.size - 1, 1));
 }
 
-// Fails the call with this rank's objection, or else with the first that a peer has.
-[[gnu::cold, gnu::noinline]] inline void share_objections(turn& call, std::span<const int> ranks,
-                                                          const status& objection) {
-  status verdict = objection;
-  const auto objections = call.broadcast(ranks, raw_bytes(objection), sizeof objection);
+// Fails the call with this rank's local error, or else with the first that a peer has.
+[[gnu::cold, gnu::noinline]] inline void share_local_errors(turn& call, std::span<const int> ranks,
+                                                            const status& local_error) {
+  status verdict = local_error;
+  const auto local_errors = call.broadcast(ranks, raw_bytes(local_error), sizeof local_error);
   for (std::size_t i = 0; i < ranks.size() && verdict.ok(); ++i) {
-    const auto other = from_bytes<status>(objections[i]);
+    const auto other = from_bytes<status>(local_errors[i]);
     if (!other.ok()) verdict = status::failure(other.code(), "on rank %d: %s", ranks[i], other.message());
   }
   call.release();
@@ -77,7 +77,7 @@ using describer = std::function<void(statement&)>;
 
 struct proposal {
   std::span<const int> ranks;  // Those that take part, ascending.
-  const status& objection;     // What is wrong with this rank's own arguments, if anything.
+  const status& local_error;   // What is wrong with this rank's own arguments, if anything.
   std::uint64_t digest = 0;
   bytes payload = {};
   int reader = every_rank;  // Who needs the payload.
@@ -88,7 +88,7 @@ struct proposal {
 inline std::span<const bytes> agree(turn& call, const proposal& own, const describer& describe) {
   session& group = call.group();
   greeting header;
-  if (own.objection.ok()) header.digest = std::max<std::uint64_t>(own.digest, 1);
+  if (own.local_error.ok()) header.digest = std::max<std::uint64_t>(own.digest, 1);
   if (std::ssize(own.ranks) != group.size) {
     statement subset;
     subset.add("ranks", own.ranks);
@@ -105,7 +105,7 @@ inline std::span<const bytes> agree(turn& call, const proposal& own, const descr
     return link{peer, reads ? message : message.first(sizeof header), capacity, {}};
   });
   std::vector<bytes>& messages = call.scratch().messages;
-  bool agreed = own.objection.ok();
+  bool agreed = own.local_error.ok();
   for (std::size_t i = 0; i < own.ranks.size(); ++i) {
     const auto other = from_bytes<greeting>(messages[i]);
     if (other.subset != header.subset) {
@@ -120,7 +120,7 @@ inline std::span<const bytes> agree(turn& call, const proposal& own, const descr
   if (agreed) return messages;
 
   call.release();
-  share_objections(call, own.ranks, own.objection);
+  share_local_errors(call, own.ranks, own.local_error);
   statement spelled(true);
   describe(spelled);
   name_difference(call, own.ranks, spelled.terms());
@@ -134,7 +134,7 @@ auto on_own([[maybe_unused]] turn& call, const Step& step) {
     return step();
   } catch (const error& caught) {
     agree(call, {call.group().everyone, status::failure(caught.code(), "%s", caught.what())}, {});
-    __builtin_unreachable();  // no call with an objection is agreed
+    __builtin_unreachable();  // no call with a local error is agreed
   }
 #else
   return step();

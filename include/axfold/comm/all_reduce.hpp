@@ -1,7 +1,7 @@
 // all_reduce and reduce_to: each element is combined over the ranks, in rank order.
 #pragma once
 
-#include <axfold/comm/typed_job.hpp>
+#include <axfold/comm/typed_contribution.hpp>
 
 namespace axfold::detail::comm::inline AXFOLD_ISA {
 

@@ -1,7 +1,7 @@
 // A list of collectives that is checked as a whole, and in which calls with one fusion id travel together.
 #pragma once
 
-#include <axfold/comm/typed_job.hpp>
+#include <axfold/comm/typed_contribution.hpp>
 
 #include <optional>
 
@@ -39,24 +39,24 @@ class batch {
     const auto describe_all = [this](detail::comm::statement& terms) { describe(terms); };
     if (!digest_) digest_ = detail::comm::digest_of(describe_all);
     detail::comm::turn call(detail::comm::access::session_of(comm_));
-    if (collectives_.empty()) detail::comm::collective(call, {}).run(objection_, *digest_, describe_all);
+    if (collectives_.empty()) detail::comm::collective(call, {}).run(local_error_, *digest_, describe_all);
     for (const fused& each : collectives_) {
       for (const std::size_t position : each.calls) calls_[position].work->prepare(call);
-      detail::comm::collective(call, each.stream).run(objection_, *digest_, describe_all);
+      detail::comm::collective(call, each.stream).run(local_error_, *digest_, describe_all);
     }
     call.finish();
   }
 
  private:
   struct queued {
-    std::unique_ptr<detail::comm::tensor_job> work;
+    std::unique_ptr<detail::comm::tensor_contribution> work;
     std::optional<index_t> id;
   };
 
   struct fused {
     std::optional<index_t> id;
     std::vector<std::size_t> calls;
-    std::vector<detail::comm::placed_job> stream;
+    std::vector<detail::comm::placed_contribution> stream;
   };
 
   template <class Op, class Root, class X, class... Options>
@@ -67,8 +67,8 @@ class batch {
     std::optional<index_t> id;
     if constexpr (detail::has_option<detail::comm::fusion, Options...>)
       id = detail::get_option<detail::comm::fusion>(options...).id;
-    // A job cannot move, so make_unique cannot take one.
-    std::unique_ptr<detail::comm::tensor_job> work(
+    // A contribution cannot move, so make_unique cannot take one.
+    std::unique_ptr<detail::comm::tensor_contribution> work(
         new auto(detail::comm::make_job<Op>(detail::comm::access::session_of(comm_), root,
                                             detail::widened_operand<Op, Options...>(std::forward<X>(x)), options...)));
     enqueue({std::move(work), id});
@@ -76,22 +76,22 @@ class batch {
 
   void enqueue(queued call) {
     const std::size_t position = calls_.size();
-    detail::comm::tensor_job& work = *calls_.emplace_back(std::move(call)).work;
+    detail::comm::tensor_contribution& work = *calls_.emplace_back(std::move(call)).work;
     const std::optional<index_t> id = calls_.back().id;
     digest_.reset();
-    if (const detail::status& own = work.objection(); objection_.ok() && !own.ok()) {
-      objection_ = detail::status::failure(own.code(), "call %zu of the batch: %s", position, own.message());
+    if (const detail::status& own = work.local_error(); local_error_.ok() && !own.ok()) {
+      local_error_ = detail::status::failure(own.code(), "call %zu of the batch: %s", position, own.message());
     }
     const auto found = id ? std::ranges::find(collectives_, id, &fused::id) : collectives_.end();
     fused& together = found != collectives_.end() ? *found : collectives_.emplace_back(fused{id, {}, {}});
     for (const std::size_t earlier : together.calls) {
-      detail::comm::tensor_job& other = *calls_[earlier].work;
+      detail::comm::tensor_contribution& other = *calls_[earlier].work;
       work.guard_input_from(other);
       other.guard_input_from(work);
-      if (objection_.ok() && work.shares_output_with(other)) {
-        objection_ = detail::status::failure(errc::invalid_argument,
-                                             "calls %zu and %zu of the batch are fused, but their outputs overlap",
-                                             earlier, position);
+      if (local_error_.ok() && work.shares_output_with(other)) {
+        local_error_ = detail::status::failure(errc::invalid_argument,
+                                               "calls %zu and %zu of the batch are fused, but their outputs overlap",
+                                               earlier, position);
       }
     }
     together.calls.push_back(position);
@@ -114,7 +114,7 @@ class batch {
   communicator comm_;
   std::vector<queued> calls_;
   std::vector<fused> collectives_;
-  detail::status objection_;
+  detail::status local_error_;
   std::optional<std::uint64_t> digest_;
 };
 

@@ -66,9 +66,9 @@ inline std::shared_ptr<session> make_group(const std::shared_ptr<session>& paren
   };
   turn call(*parent);
   int channel = 0;
-  status objection = check_group(parent, name, members);
-  if (objection.ok()) objection = parent->wire->new_channel(channel);
-  const auto offers = agree(call, {ranks, objection, digest_of(describe), raw_bytes(channel)}, describe);
+  status local_error = check_group(parent, name, members);
+  if (local_error.ok()) local_error = parent->wire->new_channel(channel);
+  const auto offers = agree(call, {ranks, local_error, digest_of(describe), raw_bytes(channel)}, describe);
   std::vector<int> channels(ordered.size());
   std::ranges::transform(ordered, channels.begin(), [&](int member) {
     return from_bytes<int>(offers[static_cast<std::size_t>(std::ranges::lower_bound(ranks, member) - ranks.begin())]);

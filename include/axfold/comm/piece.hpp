@@ -1,9 +1,9 @@
-// The jobs of one collective lie end to end in a stream. A piece is a range of that stream: the part of a round that
-// one rank combines, and the content of one message.
+// The contributions of one collective lie end to end in a stream. A piece is a range of that stream: the part of a
+// round that one rank combines, and the content of one message.
 #pragma once
 
 #include <axfold/comm/buffer.hpp>
-#include <axfold/comm/rank_job.hpp>
+#include <axfold/comm/contribution.hpp>
 #include <axfold/comm/transport.hpp>
 #include <axfold/comm/tuning.hpp>
 
@@ -13,9 +13,9 @@
 
 namespace axfold::detail::comm {
 
-// A job and its range of the stream, where an element counts as the larger of its input and its result.
-struct placed_job {
-  AXFOLD_PER_ISA placed_job(const rank_job& placed, index_t start)
+// A contribution and its range of the stream, where an element counts as the larger of its input and its result.
+struct placed_contribution {
+  AXFOLD_PER_ISA placed_contribution(const contribution& placed, index_t start)
       : work(&placed),
         weight(std::max(placed.element_bytes, placed.result_bytes)),
         begin(start),
@@ -27,7 +27,7 @@ struct placed_job {
     return position >= end ? work->size : (position - begin + weight - 1) / weight;
   }
 
-  const rank_job* work;
+  const contribution* work;
   index_t weight;
   index_t begin;
   index_t end;
@@ -36,12 +36,12 @@ struct placed_job {
 class piece {
  public:
   // Takes the elements that start in [begin, end).
-  AXFOLD_PER_ISA void cut(std::span<const placed_job> stream, index_t begin, index_t end) {
+  AXFOLD_PER_ISA void cut(std::span<const placed_contribution> stream, index_t begin, index_t end) {
     parts_.clear();
     input_bytes_ = state_bytes_ = result_bytes_ = 0;
-    for (auto next = std::ranges::upper_bound(stream, begin, {}, &placed_job::end);
+    for (auto next = std::ranges::upper_bound(stream, begin, {}, &placed_contribution::end);
          next != stream.end() && next->begin < end; ++next) {
-      const rank_job& work = *next->work;
+      const contribution& work = *next->work;
       const index_t first = next->elements_before(begin);
       const index_t count = next->elements_before(end) - first;
       if (count == 0) continue;
@@ -112,7 +112,7 @@ class piece {
       return work->dense_output + first * work->result_bytes;
     }
 
-    const rank_job* work;
+    const contribution* work;
     index_t first;
     index_t count;
     std::size_t input_at;

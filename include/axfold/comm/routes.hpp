@@ -11,18 +11,20 @@ namespace axfold::detail::comm::inline AXFOLD_ISA {
 
 class collective {
  public:
-  collective(turn& call, std::span<const placed_job> stream) : call_(call), group_(call.group()), stream_(stream) {
+  collective(turn& call, std::span<const placed_contribution> stream)
+      : call_(call), group_(call.group()), stream_(stream) {
     call_.scratch().pieces.resize(1 + tuning::window);
     if (stream_.empty()) return;
     length_ = stream_.back().end;
     const int root = stream_.front().work->root;
-    if (std::ranges::all_of(stream_, [&](const placed_job& each) { return each.work->root == root; })) root_ = root;
+    if (std::ranges::all_of(stream_, [&](const placed_contribution& each) { return each.work->root == root; }))
+      root_ = root;
   }
 
-  void run(const status& objection, std::uint64_t digest, const describer& describe) {
-    const bool eager = objection.ok() && length_ <= payload_capacity(group_);
+  void run(const status& local_error, std::uint64_t digest, const describer& describe) {
+    const bool eager = local_error.ok() && length_ <= payload_capacity(group_);
     own().cut(stream_, 0, eager ? length_ : 0);
-    const auto inputs = agree(call_, {group_.everyone, objection, digest, own().input(), root_}, describe);
+    const auto inputs = agree(call_, {group_.everyone, local_error, digest, own().input(), root_}, describe);
     if (eager && receives(group_.rank)) own().finish(inputs, 0, group_.rank);
     call_.release();
     if (eager) return;
@@ -112,7 +114,7 @@ class collective {
 
   turn& call_;
   session& group_;
-  std::span<const placed_job> stream_;
+  std::span<const placed_contribution> stream_;
   index_t length_ = 0;
   int root_ = every_rank;  // With different roots in one collective, all ranks get all results and keep their own.
   index_t pieces_ = 0;

@@ -1,5 +1,5 @@
 // Ops, policies and types as the terms of a statement. Their names are the same under GCC and Clang, and for every
-// instruction set, since the ranks of a job need not share a build.
+// instruction set, since the ranks of a contribution need not share a build.
 #pragma once
 
 #include <axfold/algo/common/binding.hpp>

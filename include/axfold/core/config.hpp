@@ -33,6 +33,14 @@
 // For the member functions of types that pass between such files, and so stay outside that namespace.
 #define AXFOLD_PER_ISA [[gnu::abi_tag(AXFOLD_QUOTE(AXFOLD_ISA))]]
 
+// Under nvcc, what is inline is for the host and for the device.
+#ifdef __CUDACC__
+#define AXFOLD_ANYWHERE __host__ __device__
+#pragma nv_diag_suppress 2648  // It takes the ABI tag of a member template for a second one.
+#else
+#define AXFOLD_ANYWHERE
+#endif
+
 // AXFOLD_KERNEL is a loop that is compiled once, with all that it calls inside it. Clang flattens only one level of
 // calls, and so must force the rest inline. g++ flattens all, but stops at a forced function.
 #if defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
@@ -43,8 +51,24 @@
 #define AXFOLD_INLINE [[gnu::always_inline]] inline
 #define AXFOLD_FLATTEN [[gnu::flatten]]
 #else
-#define AXFOLD_INLINE inline
+#define AXFOLD_INLINE AXFOLD_ANYWHERE inline
 #define AXFOLD_FLATTEN [[gnu::flatten]]
+#endif
+
+// AXFOLD_AT_CALL is a step that becomes part of its caller, so that an operand's extents and strides stay in registers
+// or are constants. AXFOLD_FORCED is the same for a lambda.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define AXFOLD_FORCED __attribute__((always_inline))
+#else
+#define AXFOLD_FORCED
+#endif
+#define AXFOLD_AT_CALL AXFOLD_FORCED inline
+
+// Before a loop. nvcc knows best for a GPU.
+#ifdef __CUDACC__
+#define AXFOLD_UNROLL(times)
+#else
+#define AXFOLD_UNROLL(times) _Pragma(AXFOLD_QUOTE(GCC unroll times))
 #endif
 
 // In a shared library, a call of a function that is not hidden goes through a table.
@@ -61,14 +85,6 @@
 #define AXFOLD_SETUP \
   AXFOLD_OUT_OF_LINE \
   AXFOLD_FEWER_PASSES(",no-tree-pre,no-tree-vrp,no-tree-loop-optimize,no-tree-vectorize,no-expensive-optimizations")
-
-// Starts a block whose floating-point operations are to be done as written. Clang has no macro for most parts of
-// -ffast-math, but this turns them all off. g++ has the macros, and packs then use barriers.
-#ifdef __clang__
-#define AXFOLD_AS_WRITTEN _Pragma("float_control(precise, on)")
-#else
-#define AXFOLD_AS_WRITTEN
-#endif
 
 namespace axfold {
 

@@ -21,7 +21,7 @@ struct axis_map {
   }
 
   [[nodiscard]] strided apply(const strided& x) const {
-    strided mapped{x.data, x.size, {}};
+    strided mapped{x.data, x.size, {}, x.is_pending};
     if (product(extents) > 0) mapped.data += offset_at(x.stride, start.data(), From);
     for (int axis = 0; axis < To; ++axis) {
       if (extents.at(axis) > 1) mapped.stride[axis] = x.stride[source.at(axis)] * step.at(axis);
@@ -47,10 +47,10 @@ auto remap(X&& x, const MakeMap& make_map) {
   } else {
     auto from = to_expression(std::forward<X>(x));
     const auto map = make_map(from.extents());
-    for (strided& leaf : from.leaves) leaf = map.apply(leaf);
     constexpr int rank = std::tuple_size_v<typename decltype(map.extents)::base>;
-    return with_marks<marks_at_rank<X, rank>>(
-        expression<decltype(from.formula), rank>{from.formula, map.extents, from.leaves, std::move(from.owned)});
+    expression<decltype(from.formula), rank> mapped{from.formula, map.extents, {}, std::move(from.owned)};
+    for (std::size_t i = 0; i != from.leaves.size(); ++i) mapped.leaves[i] = leaf<rank>::of(map.apply(from.leaves[i]));
+    return with_marks<marks_at_rank<X, rank>>(std::move(mapped));
   }
 }
 

@@ -13,10 +13,15 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // Keeps alive the temporaries that leaves point into. It is null, and costs nothing, when there are none.
 using keeper = std::shared_ptr<const void>;
 
+template <class T>
+[[gnu::noinline]] std::shared_ptr<const std::remove_cvref_t<T>> kept(T&& value) {
+  return std::make_shared<const std::remove_cvref_t<T>>(std::forward<T>(value));
+}
+
 template <class Other>
-keeper keep_both(keeper a, Other b) {
+AXFOLD_AT_CALL keeper keep_both(keeper a, Other b) {
   if (!a || !b) return a ? std::move(a) : std::move(b);
-  return std::make_shared<std::pair<keeper, Other>>(std::move(a), std::move(b));
+  return kept(std::pair(std::move(a), std::move(b)));
 }
 
 template <class Formula, int Rank>
@@ -26,7 +31,7 @@ struct expression {
 
   Formula formula;
   dims<Rank> shape;
-  std::array<strided, Formula::leaves::size> leaves;
+  std::array<leaf<Rank>, Formula::leaves::size> leaves;
   keeper owned;
 
   [[nodiscard]] const dims<Rank>& extents() const { return shape; }
@@ -38,20 +43,20 @@ template <class Formula, int Rank>
 inline constexpr bool is_native<expression<Formula, Rank>> = true;
 
 template <class T, int Rank>
-expression<input<canonical_t<T>>, Rank> leaf_expression(const view<T, Rank>& x, keeper owned = {}) {
-  return {{}, x.extents(), {erase(x)}, std::move(owned)};
+AXFOLD_AT_CALL expression<input<canonical_t<T>>, Rank> leaf_expression(const view<T, Rank>& x, keeper owned = {}) {
+  return {{}, x.extents(), {leaf_of(x)}, std::move(owned)};
 }
 
 // Numbers are copied, temporaries that own storage are taken over, and all else is referred to.
 template <readable X>
-auto to_expression(X&& x) {
+AXFOLD_AT_CALL auto to_expression(X&& x) {
   using plain = unmarked_t<X>;
   if constexpr (std::same_as<plain, long double>) {
     return to_expression(static_cast<double>(x));
   } else if constexpr (number<plain>) {
     return expression<constant<canonical_t<plain>>, 0>{{std::bit_cast<canonical_t<plain>>(x)}, {}, {}, {}};
   } else if constexpr (dying_owner<X>) {
-    const auto held = std::make_shared<const plain>(std::forward<X>(x));
+    const auto held = kept(std::forward<X>(x));
     return leaf_expression(plain_view(*held), held);
   } else if constexpr (stored<X>) {
     return leaf_expression(traits_of<X>::view_of(x));
@@ -88,46 +93,71 @@ inline status broadcast_with(std::span<index_t> extents, index_span other) {
   return check_extents(extents);
 }
 
+template <int Rank, int From>
+[[gnu::noinline]] dims<Rank> broadcast_shape(dims<Rank> extents, dims<From> other) {
+  require(broadcast_with(extents, other));
+  return extents;
+}
+
 // Appends the leaves of an expression of at most that rank, and returns the end.
 template <class Formula, int Rank>
 strided* put_leaves(strided* to, const expression<Formula, Rank>& from, int rank) {
-  for (const strided& leaf : from.leaves) *to++ = with_rank(leaf, Rank, rank);
+  for (const leaf<Rank>& each : from.leaves) *to++ = with_rank(each, Rank, rank);
   return to;
+}
+
+template <int To, class Formula, int Rank>
+AXFOLD_AT_CALL leaf<To>* put_leaves(leaf<To>* to, const expression<Formula, Rank>& from) {
+  [&]<std::size_t... I>(std::index_sequence<I...>) AXFOLD_FORCED {
+    ((to[I] = leaf<To>::template of<Rank>(std::get<I>(from.leaves))), ...);
+  }(std::make_index_sequence<Formula::leaves::size>{});
+  return to + Formula::leaves::size;
 }
 
 // function(parts...), whose values are of type T.
 template <class T, class F, class... Formulas, int... Ranks>
-auto make_call(F function, expression<Formulas, Ranks>... parts) {
+AXFOLD_AT_CALL auto make_call(F function, expression<Formulas, Ranks>... parts) {
   constexpr int rank = std::max({Ranks...});
   expression<call<T, F, Formulas...>, rank> result{
       {std::move(function), {parts.formula...}}, dims<rank>::filled(1), {}, {}};
-  (require(broadcast_with(result.shape, parts.shape)), ...);
-  strided* leaf = result.leaves.data();
-  ((leaf = put_leaves(leaf, parts, rank)), ...);
+  bool is_first = true;
+  const auto take = [&]<int From>(const dims<From>& shape) AXFOLD_FORCED {
+    if constexpr (From == rank) {
+      bool is_same = true;
+      for (int axis = 0; axis < rank; ++axis) is_same &= shape.at(axis) == result.shape.at(axis);
+      if (is_first || is_same) return void(result.shape = shape);
+    }
+    if constexpr (From > 0) result.shape = broadcast_shape(result.shape, shape);
+  };
+  ((take(parts.shape), is_first &= Ranks == 0), ...);
+  leaf<rank>* next = result.leaves.data();
+  ((next = put_leaves(next, parts)), ...);
   ((result.owned = keep_both(std::move(result.owned), std::move(parts.owned))), ...);
   return result;
 }
 
 // The expression as a user gets it, when it was made from operands of types X that broadcast to its shape.
 template <class... X, class Formula, int Rank>
-auto made_from(expression<Formula, Rank> e) {
+AXFOLD_AT_CALL auto made_from(expression<Formula, Rank> e) {
   check_column_broadcast<marks_of<X...>, Rank>();
-  return with_marks<marks_of<X...>>(std::move(e));
+  constexpr mark_bits layout = (layout_marks<X> | ...);
+  constexpr bool order_is_known = ((rank_of<X> < 2 || (layout_marks<X> & mark::any_order) != 0) && ...);
+  return with_marks<(marks_of<X...> | (order_is_known ? layout : layout & ~mark::any_order))>(std::move(e));
 }
 
 // The expression under another formula of the same leaves.
 template <class New, class Formula, int Rank>
-expression<New, Rank> with_formula(const New& formula, expression<Formula, Rank>& e) {
+AXFOLD_AT_CALL expression<New, Rank> with_formula(const New& formula, expression<Formula, Rank>& e) {
   return {formula, e.shape, e.leaves, std::move(e.owned)};
 }
 
 template <bool Floating, class Formula, int Rank>
-auto widened(expression<Formula, Rank> e) {
+AXFOLD_AT_CALL auto widened(expression<Formula, Rank> e) {
   return with_formula(widened<Floating>(e.formula), e);
 }
 
 template <class T, template <class> class Conversion, class Formula, int Rank>
-auto converted(expression<Formula, Rank> e) {
+AXFOLD_AT_CALL auto converted(expression<Formula, Rank> e) {
   if constexpr (integer<T> && std::floating_point<value_t<Formula>>)
     return with_formula(to_whole<T, Conversion>(e.formula), e);
   else
@@ -136,7 +166,7 @@ auto converted(expression<Formula, Rank> e) {
 
 // An argument of an operator or a function, as T.
 template <class T, template <class> class Conversion = promoting, readable X>
-auto argument_as(X&& x) {
+AXFOLD_AT_CALL auto argument_as(X&& x) {
   auto e = to_expression(std::forward<X>(x));
   return with_formula(promoted<T, Conversion>(widened_for<T>(e.formula)), e);
 }

@@ -4,7 +4,7 @@
 
 #include <axfold/core/error.hpp>
 #include <axfold/core/type_list.hpp>
-#include <axfold/simd/convert.hpp>
+#include <axfold/lanes/convert.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -67,6 +67,12 @@ struct call {
   }
 };
 
+// Whether a formula has others as its `arguments`.
+template <class Formula>
+inline constexpr bool composite = false;
+template <class T, class F, class... Arguments>
+inline constexpr bool composite<call<T, F, Arguments...>> = true;
+
 template <class T, class F, class... Arguments>
 call<T, F, Arguments...> make_formula(const F& function, const Arguments&... arguments) {
   return {function, {arguments...}};
@@ -92,7 +98,7 @@ inline constexpr bool has_address_leaf<type_list<T...>> = one_of<lane_address, T
 // Calls visit on a formula and on all the formulas inside it.
 template <class Formula, class Visit>
 void for_each_node(const Formula& formula, const Visit& visit) {
-  if constexpr (requires { formula.arguments; })
+  if constexpr (composite<Formula>)
     std::apply([&](const auto&... inner) { (for_each_node(inner, visit), ...); }, formula.arguments);
   visit(formula);
 }

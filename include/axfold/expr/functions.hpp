@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axfold/expr/comparison.hpp>
+#include <axfold/lanes/exponential.hpp>
 #include <axfold/ops/user.hpp>
-#include <axfold/simd/exponential.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -16,10 +16,11 @@ template <class... X>
 concept claimed = (!keeps_own_functions<X> || ...) && (operand<X> && ...);
 
 // The standard library has these for complex scalars only.
-#define AXFOLD_COMPLEX_BY_LANE(name)                                                            \
-  template <class T, int N>                                                                     \
-  complex_pack<T, N> name(const complex_pack<T, N>& z) {                                        \
-    return each_lane<std::complex<T>>([](std::complex<T> lane) { return std::name(lane); }, z); \
+#define AXFOLD_COMPLEX_BY_LANE(name)                                                                              \
+  template <class T, int N>                                                                                       \
+  AXFOLD_ANYWHERE complex_pack<T, N> name(const complex_pack<T, N>& z) {                                          \
+    return each_lane<std::complex<T>>(                                                                            \
+        [](std::complex<T> lane) { return std::bit_cast<std::complex<T>>(library::name(to_library(lane))); }, z); \
   }
 AXFOLD_COMPLEX_BY_LANE(sqrt)
 AXFOLD_COMPLEX_BY_LANE(exp)
@@ -28,8 +29,10 @@ AXFOLD_COMPLEX_BY_LANE(log)
 
 template <class Base, class Power, int N>
   requires complex_number<Base> || complex_number<Power>
-auto pow(const pack<Base, N>& base, const pack<Power, N>& power) {
-  return each_lane<std::complex<real_t<Base>>>([](Base x, Power y) { return std::pow(x, y); }, base, power);
+AXFOLD_ANYWHERE auto pow(const pack<Base, N>& base, const pack<Power, N>& power) {
+  using result = std::complex<real_t<Base>>;
+  return each_lane<result>(
+      [](Base x, Power y) { return std::bit_cast<result>(library::pow(to_library(x), to_library(y))); }, base, power);
 }
 
 template <integer T, int N>
@@ -92,7 +95,7 @@ concept has_sign = std::is_signed_v<element_t<X>>;
 
 #define AXFOLD_UNARY_FUNCTION(name, Out, In)                        \
   template <claimed X>                                              \
-  auto name(X&& x) {                                                \
+  AXFOLD_AT_CALL auto name(X&& x) {                                 \
     return promoted_call<Out, In>(name##_of{}, std::forward<X>(x)); \
   }
 AXFOLD_UNARY_FUNCTION(abs, real_t<arithmetic_t<X>>, arithmetic_t<X>)
@@ -155,7 +158,7 @@ template <class F, class T>
 struct by_lane {
   F function;
 
-  auto operator()(const auto&... x) const {
+  AXFOLD_INLINE auto operator()(const auto&... x) const {
     return each_lane<T>([this](const auto&... lane) { return std::bit_cast<T>(function(lane...)); }, x...);
   }
 };

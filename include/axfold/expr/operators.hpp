@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/expr/comparison.hpp>
-#include <axfold/simd/complex.hpp>
+#include <axfold/lanes/complex.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -18,7 +18,7 @@ concept native_operand = native<X> && operand<X>;
   };                                                                                       \
   template <class A, class B>                                                              \
     requires operand_pair<A, B>                                                            \
-  auto operator symbol(A&& a, B&& b) {                                                     \
+  AXFOLD_AT_CALL auto operator symbol(A&& a, B&& b) {                                      \
     return __VA_ARGS__(name{}, std::forward<A>(a), std::forward<B>(b));                    \
   }
 
@@ -52,7 +52,7 @@ auto operator+(X&& x) {
 }
 
 template <native_operand X>
-auto operator-(X&& x) {
+AXFOLD_AT_CALL auto operator-(X&& x) {
   return promoted_call<arithmetic_t<X>, arithmetic_t<X>>(negation{}, std::forward<X>(x));
 }
 

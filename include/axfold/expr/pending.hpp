@@ -1,4 +1,6 @@
 // The leaf of a result that is not computed yet. Kernels read it as any input, once it points at that result.
+// Until then it `is_pending`: its `data` names the result, and each stride is 1 more than the axis of the result that
+// it walks, or 0. Those survive broadcasting and a change of axes.
 #pragma once
 
 #include <axfold/expr/formula.hpp>
@@ -26,9 +28,5 @@ inline constexpr std::size_t pending_count<type_list<T...>> = (pending_count<T> 
 
 template <class Formula>
 concept defers = pending_count<typename Formula::leaves> > 0;
-
-// Until then its `data` names the result, and each stride is 1 more than the axis of the result that it walks, or 0.
-// Those survive broadcasting and a change of axes.
-constexpr bool is_pending(const strided& leaf) { return leaf.size == 0; }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -36,7 +36,7 @@ using ordered_t = typename ordered<T>::type;
 
 // function(operands...), each first promoted to In. A real one stays real, so that it adds no 0 * inf to a complex one.
 template <class Out, class In, template <class> class Conversion = promoting, class F, class... X>
-auto promoted_call(F function, X&&... operands) {
+AXFOLD_AT_CALL auto promoted_call(F function, X&&... operands) {
   return made_from<X...>(make_call<Out>(
       function, argument_as<std::conditional_t<complex_number<element_t<X>>, In, real_t<In>>, Conversion>(
                     std::forward<X>(operands))...));

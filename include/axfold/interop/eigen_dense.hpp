@@ -40,11 +40,25 @@ struct operand_traits<X> {
   static constexpr bool is_column =
       eigen_dense<X> && requires { requires X::ColsAtCompileTime == 1 && X::RowsAtCompileTime != 1; };
 
+  static constexpr mark_bits layout = [] {
+    if constexpr (!has_storage)
+      return 0U;
+    else if constexpr (X::IsVectorAtCompileTime)
+      return extent_marks(0, X::SizeAtCompileTime);
+    else
+      return (eigen_row_major<X> ? mark::row_major : mark::column_major) | extent_marks(0, X::ColsAtCompileTime) |
+             extent_marks(1, X::RowsAtCompileTime);
+  }();
+
   template <class Self>
     requires has_storage
-  static auto view_of(Self& x) {
+  AXFOLD_AT_CALL static auto view_of(Self& x) {
     constexpr bool is_writable = !std::is_const_v<Self> && (X::Flags & Eigen::LvalueBit) != 0;
     using T = std::conditional_t<is_writable, typename X::Scalar, const typename X::Scalar>;
+    if constexpr (owns_storage && X::IsVectorAtCompileTime)
+      return view<T, 1>(fitting{}, const_cast<T*>(x.data()), {x.size()}, {1});
+    if constexpr (owns_storage && !X::IsVectorAtCompileTime)
+      return view<T, 2>(fitting{}, const_cast<T*>(x.data()), {x.rows(), x.cols()}, {x.rowStride(), x.colStride()});
     const auto grid = dense_storage_of<X>::grid(static_cast<const eigen_dense_t<X>&>(x));
     T* const first = const_cast<T*>(grid.data());
     if constexpr (X::IsVectorAtCompileTime)

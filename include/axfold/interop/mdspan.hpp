@@ -32,6 +32,9 @@ struct operand_traits<X> {
 template <mdspan_like X>
 struct operand_traits<X> {
   static constexpr bool owns_storage = false;
+  static constexpr mark_bits layout = []<std::size_t... I>(std::index_sequence<I...>) {
+    return (extent_marks(I, static_cast<index_t>(X::static_extent(X::rank() - 1 - I))) | ... | 0U);
+  }(std::make_index_sequence<X::rank()>{});
 
   static auto view_of(const X& x) {
     using T = typename X::element_type;

@@ -1,6 +1,8 @@
-// How sums are kept: fast within a block, and in twice the precision between blocks.
+// How sums are kept: in the elements' own precision within a block, and in twice that between blocks, since a scatter
+// or an accumulator adds those one at a time.
 #pragma once
 
+#include <axfold/ops/pair.hpp>
 #include <axfold/ops/unrounded.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -18,7 +20,7 @@ inline constexpr bool carries_error = Policy::compensated && std::same_as<real_t
 template <class T>
 inline constexpr bool is_single_precision = std::same_as<real_t<T>, float>;
 
-// What blocks that were added in Work are added up in. One at a time is then accurate enough, with no tree.
+// What blocks that were added in Work are added up in.
 template <class Work, int N>
 using total_t =
     std::conditional_t<is_single_precision<Work>, pack<in_double_t<Work>, N>, twofold<pack<in_double_t<Work>, N>>>;
@@ -26,7 +28,7 @@ using total_t =
 // A block's sum as a total.
 template <class Work, class Sum>
 AXFOLD_INLINE auto as_total(const Sum& sum) {
-  if constexpr (requires { sum.low; })
+  if constexpr (is_twofold<Sum>)
     return sum;
   else if constexpr (is_single_precision<Work>)
     return convert<in_double_t<Work>>(sum);
@@ -34,82 +36,60 @@ AXFOLD_INLINE auto as_total(const Sum& sum) {
     return twofold<Sum>{sum, {}};
 }
 
-// The fold that adds term(x).
-template <class Term, bool Twofold>
-struct sum_fold {
-  Term term;
+// What all folds share that add lanes of T.
+template <class T, bool Twofold = false>
+struct adding {
+  using combiner = adding;
+  static constexpr op_traits traits{.width = width_for<T>, .exact = integer<T>, .long_runs = integer<T>};
 
-  auto lift(const auto& x, const auto& valid) const {
-    auto kept = keep(valid, term(x));
+  template <class V>
+  AXFOLD_INLINE static std::conditional_t<Twofold, twofold<like<T, V>>, like<T, V>> identity() {
+    return {};
+  }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return a + b; }
+
+  template <int N>
+  AXFOLD_INLINE static auto as_term(const pack<T, N>& x) {
     if constexpr (Twofold)
-      return twofold<decltype(kept)>{kept, {}};
+      return twofold<pack<T, N>>{x, {}};
     else
-      return kept;
+      return x;
+  }
+};
+
+// The same for a fold that seldom runs, or has much to compute.
+template <class T, bool Twofold = false>
+struct adding_slowly : adding<T, Twofold> {
+  static constexpr op_traits traits{.width = width_for<T>, .unrolled = false};
+};
+
+// Squares of numbers that are far from 1 leave the range. A slice of those is multiplied by one of these powers of two.
+template <std::floating_point Real>
+struct rescaling {
+  static constexpr Real up = sizeof(Real) == 4 ? Real(0x1p80) : static_cast<Real>(0x1p600);
+  static constexpr Real down = sizeof(Real) == 4 ? Real(0x1p-76) : static_cast<Real>(0x1p-600);
+  // Below `low` a sum of squares may have lost terms, and above `high` it has no room for more.
+  static constexpr Real root_of_low = sizeof(Real) == 4 ? Real(0x1p-36) : static_cast<Real>(0x1p-400);
+  static constexpr Real root_of_high = sizeof(Real) == 4 ? Real(0x1p60) : static_cast<Real>(0x1p400);
+  static constexpr Real low = root_of_low * root_of_low;
+  static constexpr Real high = root_of_high * root_of_high;
+
+  template <int N>
+  AXFOLD_INLINE static pack<Real, N> scale_for(const pack<Real, N>& squares) {
+    return select(is_number(squares) & (squares < low), pack<Real, N>(up),
+                  keep(is_number(squares) & (squares >= high), pack<Real, N>(down), 1));
   }
 
-  auto combine(const auto& a, const auto& b) const { return a + b; }
-};
-
-template <bool Twofold = false, class Term>
-AXFOLD_INLINE sum_fold<Term, Twofold> adding(const Term& term) {
-  return {term};
-}
-
-// Not a lambda, so that all kinds of block share its code.
-template <class Term, unsigned Bits>
-struct scaled_down {
-  Term term;
-
-  auto operator()(const auto& x) const { return term(x) * (0.5 / double{std::uint64_t{1} << (Bits - 1)}); }
-};
-
-// A block's sum of floats, which was `fast` unless it overflowed: then it is added again at a smaller scale.
-template <class Sum, class Block, class Term>
-AXFOLD_INLINE auto sum_in_range(const Sum& fast, const Block& block, const Term& term) {
-  using wide = in_double_t<value_t<Sum>>;
-  const auto finite = isfinite(fast);
-  if (every_lane(finite)) [[likely]]
-    return convert<wide>(fast);
-  const auto small = block.fold(adding(scaled_down<Term, 16>{term}));
-  return convert<wide>(keep(finite, fast)) + convert<wide>(keep(!finite, small)) * 0x1p16;
-}
-
-// A total of doubles that cannot overflow: usual + huge * 2^64. Blocks whose sums reach 2^959 go to the second.
-template <class Lanes>
-struct ranged_total {
-  twofold<Lanes> usual, huge;
-};
-
-template <class Lanes>
-AXFOLD_INLINE ranged_total<Lanes> operator+(const ranged_total<Lanes>& a, const ranged_total<Lanes>& b) {
-  return {a.usual + b.usual, a.huge + b.huge};
-}
-
-template <class Lanes, class Sum, class Block, class Term>
-AXFOLD_INLINE void add_in_range(ranged_total<Lanes>& total, const Sum& fast, const Block& block, const Term& term) {
-  const auto part = as_total<value_t<Lanes>>(fast);
-  const auto is_usual = isfinite(part.high * 0x1p65);
-  if (every_lane(is_usual)) [[likely]] {
-    total.usual = total.usual + fast;
-  } else {
-    const auto small = block.fold(adding<!std::same_as<Sum, Lanes>>(scaled_down<Term, 64>{term}));
-    total.usual = select(is_usual, total.usual + fast, total.usual);
-    total.huge = select(is_usual, total.huge, total.huge + small);
+  // The power of two that undoes a scale of doubles.
+  template <int N>
+  AXFOLD_INLINE static doubles<N> exponent_of(const doubles<N>& scale) {
+    return select(scale > 1, doubles<N>(-600), keep(scale < 1, doubles<N>(600)));
   }
-}
+};
 
-template <class Total, int N>
-AXFOLD_INLINE auto total_over(const Total& total, const doubles<N>& count) {
-  return collapse(total) / count;
-}
-
-template <class Lanes, int N>
-AXFOLD_INLINE auto total_over(const ranged_total<Lanes>& total, const doubles<N>& count) {
-  if (every_lane((total.huge.high == Lanes{}) & (total.huge.low == Lanes{}))) [[likely]]
-    return as_unrounded(collapse(total.usual) / count);
-  const Lanes whole = collapse(total.usual + total.huge * 0x1p64);
-  const Lanes small = collapse(total.huge + total.usual * 0x1p-64);
-  return as_unrounded(select(isfinite(whole), whole, small) / count, keep(!isfinite(whole), doubles<N>(64)));
-}
+// Whether the squares of elements of type T can leave the range of the type that they are added in.
+template <class T, class Policy>
+inline constexpr bool needs_rescaling = !std::integral<T> && !std::same_as<T, float16> &&
+                                        sizeof(real_t<work_t<T, Policy>>) == sizeof(real_t<computed_t<T>>);
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,7 +1,8 @@
 // The folds that find the least, the greatest or the largest of a block.
 #pragma once
 
-#include <axfold/ops/sum.hpp>
+#include <axfold/ops/pair.hpp>
+#include <axfold/ops/terms.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -16,9 +17,10 @@ struct extreme {
   static constexpr bool as_signed =
       std::same_as<T, std::uint64_t> && !by_size;  // only those compare in one instruction
   using value_type = std::conditional_t<by_size && !half_float<T> && !std::same_as<T, bool>, term_t<size_of, T>, T>;
+  static constexpr op_traits traits{.width = width_for<T>, .exact = true, .long_runs = sizeof(T) < 4};
 
   template <class Lanes>
-  static auto key(const Lanes& x) {
+  AXFOLD_INLINE static auto key(const Lanes& x) {
     if constexpr (std::integral<T>) {
       if constexpr (by_size || std::same_as<T, bool>)
         return size_of{}(x);
@@ -39,7 +41,7 @@ struct extreme {
   }
 
   template <class K, int N>
-  static auto value(const pack<K, N>& key) {
+  AXFOLD_INLINE static auto value(const pack<K, N>& key) {
     if constexpr (as_signed) {
       return reinterpret<T>(key ^ INT64_MIN);
     } else if constexpr (std::integral<T>) {
@@ -53,20 +55,22 @@ struct extreme {
     }
   }
 
-  template <class Lanes>
-  auto lift(const Lanes& x, const auto& valid) const {
-    using K = value_t<decltype(key(x))>;
-    using limits = std::numeric_limits<K>;
+  template <class V>
+  AXFOLD_INLINE static auto identity() {
+    using keys = decltype(key(lanes_t<T, V::width>{}));
+    using K = value_t<keys>;
     if constexpr (by_size)
-      return keep(valid, key(x));
+      return keys(0);
     else if constexpr (std::floating_point<K>)
-      return keep(valid, key(x), infinity<K>);
+      return keys(infinity<K>);
     else
-      return keep(valid, key(x), least && std::integral<T> ? limits::max() : limits::min());
+      return keys(least && std::integral<T> ? std::numeric_limits<K>::max() : std::numeric_limits<K>::min());
   }
 
+  AXFOLD_INLINE static auto lift(const auto& x) { return key(x); }
+
   template <class K, int N>
-  pack<K, N> combine(const pack<K, N>& a, const pack<K, N>& b) const {
+  AXFOLD_INLINE static pack<K, N> combine(const pack<K, N>& a, const pack<K, N>& b) {
     if constexpr (std::floating_point<K> || (least && std::integral<T>))
       return minimum(a, b);
     else
@@ -78,50 +82,71 @@ struct extreme {
   // the number of negative NaNs then wraps them to the top, beside the positive ones.
   static constexpr std::int16_t sign_flip = least ? INT16_MIN : 0;
   static constexpr int nan_count() { return 0x7fff - infinity_bits<T>; }
-  static auto in_order(const auto& bits) { return bits ^ ((bits >> 15) & 0x7fff); }
+  AXFOLD_INLINE static auto in_order(const auto& bits) { return bits ^ ((bits >> 15) & 0x7fff); }
 };
 
-// The bare instruction, which may miss a NaN and the sign of a zero, beside a sum that shows the NaN.
+// The bare instruction, which may miss a NaN and the sign of a zero.
 template <class T, bool Least>
-struct rough_extreme {
-  auto lift(const auto& x, const auto& valid) const {
-    const auto kept = in_register(keep(valid, x, Least ? infinity<T> : -infinity<T>));
-    return both{kept, kept};
-  }
+struct bare_extreme {
+  static constexpr op_traits traits{.exact = true};
 
-  template <int N>
-  auto lift(const pack<T, N>& x, const without_nans<mask<sizeof(T), N>>& /*valid*/) const {
-    return both{nan_to_infinity<Least>(x), pack<T, N>(0)};
+  template <class V>
+  AXFOLD_INLINE static like<T, V> identity() {
+    return Least ? infinity<T> : -infinity<T>;
   }
-
-  auto combine(const auto& a, const auto& b) const {
-    return both{pick(a.first, b.first), in_register(a.second + b.second)};
+  template <class V>
+  AXFOLD_INLINE static V neutral(const V& /*x*/) {
+    return identity<V>();
   }
-
-  static auto pick(const auto& a, const auto& b) { return in_register(Least ? raw_min(a, b) : raw_max(a, b)); }
+  AXFOLD_INLINE static auto lift(const auto& x) { return x; }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) {
+    return in_register(Least ? raw_min(a, b) : raw_max(a, b));
+  }
 };
 
-// A least and a greatest need only one such sum, and two would not fit the registers.
+// That, beside a sum that shows the NaN.
+template <class T, bool Least>
+struct rough_extreme : bare_extreme<T, Least> {
+  using bare = bare_extreme<T, Least>;
+
+  template <class V>
+  AXFOLD_INLINE static auto identity() {
+    return both{bare::template identity<V>(), like<T, V>(0)};
+  }
+  AXFOLD_INLINE static auto lift(const auto& x) {
+    const auto once = in_register(x);
+    return both{once, once};
+  }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) {
+    return both{bare::combine(a.first, b.first), in_register(a.second + b.second)};
+  }
+};
+
+// A least and a greatest need only one such sum within a run.
 template <class A, class B>
 struct rough_extremes {
-  auto lift(const auto& x, const auto& valid) const { return both{A{}.lift(x, valid), B{}.lift(x, valid).first}; }
+  using in_run = fold_pair<A, typename B::bare>;
+  static constexpr op_traits traits = A::traits;
 
-  template <class Lanes>
-  auto combine(const both<both<Lanes, Lanes>, Lanes>& a, const auto& b) const {
-    return both{A{}.combine(a.first, b.first), B::pick(a.second, b.second)};
+  template <class V>
+  AXFOLD_INLINE static auto identity() {
+    return in_run{}.template identity<V>();
   }
-
-  auto seal(const auto& lanes) const { return both{lanes.first, both{lanes.second, lanes.first.second}}; }
-
-  template <class Sealed>
-  auto combine(const both<Sealed, Sealed>& a, const auto& b) const {
-    return both_folds<A, B>{}.combine(a, b);
+  AXFOLD_INLINE static auto lift(const auto& x) { return in_run{}.lift(in_register(x)); }
+  template <class Lanes>
+  AXFOLD_INLINE static auto combine(const both<both<Lanes, Lanes>, Lanes>& a, const auto& b) {
+    return in_run{}.combine(a, b);
+  }
+  AXFOLD_INLINE static auto widen(const auto& run) { return both{run.first, both{run.second, run.first.second}}; }
+  template <class Rough>
+  AXFOLD_INLINE static auto combine(const both<Rough, Rough>& a, const auto& b) {
+    return fold_pair<A, B>{}.combine(a, b);
   }
 };
 
 template <class T, bool A, bool B>
-rough_extremes<rough_extreme<T, A>, rough_extreme<T, B>> in_one_loop(rough_extreme<T, A> /*a*/,
-                                                                     rough_extreme<T, B> /*b*/) {
+AXFOLD_INLINE rough_extremes<rough_extreme<T, A>, rough_extreme<T, B>> in_one_loop(rough_extreme<T, A> /*a*/,
+                                                                                   rough_extreme<T, B> /*b*/) {
   return {};
 }
 

@@ -1,7 +1,9 @@
 // min, max and amax, with or without the index of the winner.
 #pragma once
 
-#include <axfold/ops/extreme.hpp>
+#include <axfold/ops/definition.hpp>
+#include <axfold/ops/indexed_extremum.hpp>
+#include <axfold/ops/steps.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -14,165 +16,47 @@ struct amax {};
 namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class T, seeking Goal>
-struct extremum {
+struct extremum : extreme<T, Goal> {
   using fold = extreme<T, Goal>;
-  using value_type = typename fold::value_type;
-  using results = type_list<std::conditional_t<fold::by_size && std::same_as<T, bool>, std::uint8_t, value_type>>;
-  static constexpr int width = width_for<T>;
-  static constexpr bool ignores_count = fold::by_size || std::integral<T>;
-  static constexpr bool folds_once = true;
+  using results =
+      type_list<std::conditional_t<fold::by_size && std::same_as<T, bool>, std::uint8_t, typename fold::value_type>>;
+  static constexpr op_traits traits = [] {
+    op_traits own = fold::traits;
+    own.count = fold::by_size || std::integral<T> ? count_use::none : count_use::emptiness;
+    return own;
+  }();
 
+  struct seldom : fold {
+    static constexpr op_traits traits{.exact = true, .unrolled = false};
+  };
+
+  AXFOLD_INLINE static auto finish(const auto& best) { return fold::value(best); }
   template <int N>
-  auto identity() const {
-    return fold{}.lift(lanes_t<T, N>{}, no_lanes{});
+  AXFOLD_INLINE static auto finish(const auto& best, const doubles<N>& count) {
+    return select(count == 0, convert<T>(pack<computed_t<T>, N>(not_a_number<float>)), fold::value(best));
   }
 
-  auto combine(const auto& a, const auto& b) const { return fold{}.combine(a, b); }
-  fold scan() const { return {}; }
-  rough_extreme<T, fold::least> glance() const
+  AXFOLD_INLINE static rough_extreme<T, fold::least> fast_fold()
     requires(std::floating_point<T> && !fold::by_size && !fast_math)
   {
     return {};
   }
 
-  void absorb(auto& best, const auto& scanned, const auto& block) const {
-    best = combine(best, key_of(scanned, block));
+  template <class Lanes>
+  AXFOLD_INLINE static auto is_doubtful(const both<Lanes, Lanes>& found) {
+    return isnan(found.second) | (found.first == 0);
   }
 
-  auto alone(const auto& scanned, const auto& block) const { return fold::value(key_of(scanned, block)); }
-
-  // The count only tells whether a slice is empty, and a finite extreme shows that it is not.
-  template <int N>
-  static auto shows_elements(const both<pack<T, N>, pack<T, N>>& rough) {
-    return isfinite(rough.first);
+  template <class Lanes>
+  AXFOLD_INLINE static Lanes finish_fast(const both<Lanes, Lanes>& found, const auto& /*count*/) {
+    return found.first;
   }
 
-  // The exact key of a block, from either fold.
-  template <bool SignedZero = true>
-  static auto key_of(const auto& scanned, const auto& block) {
-    if constexpr (requires { scanned.second; }) {
-      const auto doubtful = SignedZero ? isnan(scanned.second) | (scanned.first == 0) : isnan(scanned.second);
-      if (any_lane(doubtful)) [[unlikely]]
-        return block.fold(fold{});
-      return fold::key(scanned.first);
-    } else {
-      return scanned;
-    }
+  AXFOLD_INLINE static auto reduce_block(const auto& block, const auto& rough) {
+    if (block.any([](const auto& found) { return is_doubtful(found); }, rough)) [[unlikely]]
+      return block.fold(seldom{});
+    return block.map([](const auto& found) { return fold::key(found.first); }, rough);
   }
-
-  template <int N>
-  auto finish(const auto& best, const doubles<N>& count) const {
-    if constexpr (fold::by_size || std::integral<T>)
-      return fold::value(best);
-    else
-      return select(count == 0, convert<T>(pack<computed_t<T>, N>(not_a_number<float>)), fold::value(best));
-  }
-};
-
-template <class Key, int N>
-struct winner {
-  Key key;
-  doubles<N> place;  // infinity while there is none
-};
-
-// A block is searched for its winner only if that could beat or tie the best so far, which soon becomes rare.
-template <class T, seeking Goal, bool WithValue>
-struct indexed_extremum {
-  using plain = extremum<T, Goal>;
-  using fold = typename plain::fold;
-  using results = joined_t<std::conditional_t<WithValue, typename plain::results, type_list<>>, type_list<position>>;
-  static constexpr int width = plain::width;
-  static constexpr bool ignores_count = !WithValue || plain::ignores_count;
-
-  template <int N>
-  winner<state_t<plain, N>, N> identity() const {
-    return {plain{}.template identity<N>(), infinity<double>};
-  }
-
-  template <class State>
-  State combine(const State& a, const State& b) const {
-    const auto old = comparable(a.key);
-    const auto rival = comparable(b.key);
-    const auto better = (isnan(rival) | beats(rival, old)) & !isnan(old);
-    const auto worse = (isnan(old) | beats(old, rival)) & !isnan(rival);
-    return {fold{}.combine(a.key, b.key), select(better, b.place, select(worse, a.place, raw_min(a.place, b.place)))};
-  }
-
-  fold scan() const { return {}; }
-
-  auto glance() const { return first_fold(plain{}); }
-
-  template <class State>
-  void absorb(State& best, const auto& scanned, const auto& block) const {
-    const auto old = comparable(best.key);
-    if constexpr (requires { scanned.second; }) {
-      if (every_lane(beats(old, scanned.first) & is_number(scanned.second))) return;
-    }
-    const auto key = plain::template key_of<WithValue>(scanned, block);
-    const auto top = comparable(key);
-    const auto ordered = !(isnan(old) | isnan(top));  // under -ffast-math, a NaN may pass any comparison
-    const auto better = beats(top, old) & ordered;
-    const auto worse = beats(old, top) & ordered;
-    if (every_lane(worse)) return;
-    if constexpr (requires { block.numbering; }) {
-      // A tie, or anything after a NaN, loses to a winner that came before the block.
-      if (!any_lane(better) && every_lane(unite(worse, intersect(isnan(old) | (ordered & (old == top)),
-                                                                 block.numbering.first > best.place)))) {
-        best.key = fold{}.combine(best.key, key);
-        return;
-      }
-    }
-    const State rival{key, first_at(top, block, [&](const auto& matches) { return block.find(matches); })};
-    if (every_lane(better | worse))
-      best = {select(better, key, best.key), select(better, rival.place, best.place)};
-    else
-      best = combine(best, rival);
-  }
-
-  template <class Block>
-    requires requires(const Block& block) { block.rows; }
-  auto alone(const auto& scanned, const Block& block) const {
-    const auto key = plain::template key_of<WithValue>(scanned, block);
-    const auto row = first_at(comparable(key), block, [&](const auto& matches) { return block.find_row(matches); });
-    if constexpr (WithValue)
-      return std::tuple{fold::value(key), row};
-    else
-      return row;
-  }
-
-  auto shifted(auto state, double offset) const {
-    state.place = state.place + offset;
-    return state;
-  }
-
-  auto finish(const auto& best, const auto& count) const {
-    auto index = small_integer(keep(isfinite(best.place), best.place, -1));
-    if constexpr (WithValue)
-      return std::tuple{plain{}.finish(best.key, count), index};
-    else
-      return index;
-  }
-
- private:
-  // As numbers, under which -0 equals +0.
-  static auto comparable(const auto& key) {
-    const auto value = fold::value(key);
-    return convert<computed_t<value_t<decltype(value)>>>(value);
-  }
-
-  // Searches for the first element that is the block's extreme. Where there is a NaN, that is.
-  static auto first_at(const auto& top, const auto& block, const auto& search) {
-    const auto equal = [&](const auto& x) { return comparable(fold::key(x)) == beside(block, top, x); };
-    if constexpr (!std::integral<T>) {
-      if (any_lane(isnan(top))) [[unlikely]]
-        return search([&](const auto& x) {
-          return (equal(x) & !isnan(beside(block, top, x))) | isnan(comparable(fold::key(x)));
-        });
-    }
-    return search(equal);
-  }
-
-  static auto beats(const auto& a, const auto& b) { return Goal == seeking::least ? a < b : a > b; }
 };
 
 template <class Op, seeking Goal>

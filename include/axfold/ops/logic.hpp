@@ -1,7 +1,7 @@
 // count, any and all.
 #pragma once
 
-#include <axfold/ops/model.hpp>
+#include <axfold/ops/definition.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -13,45 +13,31 @@ struct all {};
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// The kernels count for every op, so this one has nothing to do. It is its own fold.
-struct counter {
-  struct nothing {};
+// Any op can have its elements counted, so this one has nothing to do.
+struct counter : no_fold {
   using results = type_list<index_t>;
-  static constexpr int width = 16;
+  static constexpr op_traits traits{.exact = true, .count = count_use::value};
 
-  template <int N>
-  nothing identity() const {
-    return {};
-  }
-
-  static nothing lift(const auto& /*x*/, const auto& /*valid*/) { return {}; }
-  static nothing combine(nothing /*a*/, nothing /*b*/) { return {}; }
-  static counter scan() { return {}; }
-  static void absorb(nothing /*state*/, nothing /*scanned*/, const auto& /*block*/) {}
-  static auto finish(nothing /*state*/, const auto& count) { return small_integer(count); }
+  AXFOLD_INLINE static auto finish(nothing /*state*/, const auto& count) { return small_integer(count); }
 };
 
-// Whether some element is true or, for `all`, whether none is false. It is its own fold.
+// Whether some element is true or, for `all`, whether none is false.
 template <class T, bool Sought>
 struct search {
   using flag = signed_of_size<sizeof(real_t<T>)>;
   using results = type_list<bool>;
-  static constexpr int width = width_for<flag>;
+  static constexpr op_traits traits{.width = width_for<flag>, .exact = true, .long_runs = true};
 
-  template <int N>
-  pack<flag, N> identity() const {
+  template <class V>
+  AXFOLD_INLINE static like<flag, V> identity() {
     return 0;
   }
-
-  auto lift(const auto& x, const auto& valid) const {
+  AXFOLD_INLINE static auto lift(const auto& x) {
     const auto truth = resize<sizeof(flag)>(convert<bool>(x));
-    return keep(valid, signed_bits(Sought ? truth : !truth));
+    return signed_bits(Sought ? truth : !truth);
   }
-
-  auto combine(const auto& a, const auto& b) const { return a | b; }
-  search scan() const { return {}; }
-  void absorb(auto& found, const auto& part, const auto& /*block*/) const { found = found | part; }
-  auto finish(const auto& found, const auto& /*count*/) const { return Sought ? as_mask(found) : !as_mask(found); }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return a | b; }
+  AXFOLD_INLINE static auto finish(const auto& found) { return Sought ? as_mask(found) : !as_mask(found); }
 };
 
 template <>

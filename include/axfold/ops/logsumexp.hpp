@@ -1,8 +1,8 @@
 // logsumexp: the largest element so far is taken out before exp, so that nothing overflows.
 #pragma once
 
+#include <axfold/ops/adding.hpp>
 #include <axfold/ops/extremum.hpp>
-#include <axfold/ops/reframed.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -14,79 +14,123 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 // (1 + rest) * exp(peak), where the peak is an element at most 1 below the largest. Its own term is kept out of the
 // sum, where it would swamp the small ones.
-template <class Work, int N>
+template <class Peak, class Work, int N>
 struct exponential_sum {
-  pack<Work, N> peak;
+  pack<Peak, N> peak;
   total_t<Work, N> rest;
 };
 
-template <int N>
-AXFOLD_INLINE exponential_sum<double, N> moved(const exponential_sum<double, N>& state, const doubles<N>& offset) {
-  return {state.peak + offset, state.rest};
-}
+// Adds exp(x - peak) over the elements below the peak, and counts the others.
+template <class Work, bool Twofold>
+struct exponential_fold {
+  using sums = fold_pair<adding<Work, Twofold>, adding<Work>>;
+  static constexpr op_traits traits{.unrolled = false};
+
+  template <class V>
+  AXFOLD_INLINE static auto identity() {
+    return sums{}.template identity<V>();
+  }
+
+  template <class Peak, int N>
+  AXFOLD_INLINE static auto lift(const auto& x, const pack<Peak, N>& peak) {
+    const pack<Work, N> gap = below(x, peak);
+    const auto term = exp_below_peak(gap);
+    const auto lesser = keep(gap != 0, term);
+    return both{adding<Work, Twofold>::as_term(lesser), term - lesser};
+  }
+
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return sums{}.combine(a, b); }
+
+  // A 64-bit integer loses its peak first, while it still has all its digits.
+  template <class Peak, int N>
+  AXFOLD_INLINE static pack<Work, N> below(const auto& x, const pack<Peak, N>& peak) {
+    if constexpr (long_integer<Peak>)
+      return measuring_from{}(x, peak);
+    else
+      return convert<Work>(x) - peak;
+  }
+};
 
 template <class T, class Policy>
 struct log_sum_exp {
   using work = work_t<T, Policy>;
-  using peaks = extremum<T, seeking::greatest>;
+  using peak_type = std::conditional_t<long_integer<T>, T, work>;
   using results = type_list<fractional_t<T>>;
-  static constexpr int width = width_for<work>;
+  static constexpr op_traits traits{.rereads = true};
 
   template <int N>
-  exponential_sum<work, N> identity() const {
-    return {-infinity<work>, {}};
+  using state = exponential_sum<peak_type, work, N>;
+
+  template <class V>
+  AXFOLD_INLINE static state<V::width> identity() {
+    if constexpr (long_integer<T>)
+      return {std::numeric_limits<T>::min(), as_total<work>(like<work, V>(-1))};
+    else
+      return {-infinity<work>, as_total<work>(like<work, V>(-1))};
+  }
+
+  template <class V>
+  AXFOLD_INLINE static state<V::width> lift(const V& x) {
+    return {convert<peak_type>(x), {}};
   }
 
   template <int N>
-  exponential_sum<work, N> combine(const exponential_sum<work, N>& a, const exponential_sum<work, N>& b) const {
+  AXFOLD_INLINE static state<N> combine(const state<N>& a, const state<N>& b) {
     const auto peak = next_peak(a.peak, b.peak);
     const auto a_leads = a.peak == peak;
     const auto other = select(a_leads, b.peak, a.peak);
-    // Under a peak of -infinity there is nothing, and beside +infinity or NaN nothing matters.
-    const auto counts = isfinite(a.peak) & isfinite(b.peak);
-    const auto apart = counts & (a.peak != b.peak);
-    doubles<N> factor = keep(counts, doubles<N>(1));
-    if (any_lane(apart)) factor = factor * exp(keep(apart, convert<double>(other) - convert<double>(peak)));
+    doubles<N> factor;
+    if constexpr (long_integer<T>) {
+      factor = exp(measuring_from{}(other, peak));
+    } else {
+      // Under a peak of -infinity there is nothing, and beside +infinity or NaN nothing matters.
+      const auto counts = isfinite(a.peak) & isfinite(b.peak);
+      factor = keep(counts, exp(keep(counts, convert<double>(other) - convert<double>(peak))));
+    }
     return {peak, select(a_leads, a.rest, b.rest) + (select(a_leads, b.rest, a.rest) + doubles<N>(1)) * factor};
   }
 
-  auto scan() const { return peaks{}.scan(); }
-  auto glance() const { return first_fold(peaks{}); }
-
-  template <int N>
-  void absorb(exponential_sum<work, N>& state, const auto& scanned, const auto& block) const {
-    const auto largest = peaks::fold::value(peaks::template key_of<false>(scanned, block));
-    const auto peak = next_peak(state.peak, keep(block.count > 0, convert<work>(largest), -infinity<work>));
-    const auto shift = keep(isfinite(peak), peak);
-    const auto below = [&](const auto& x) { return convert<work>(x) - beside(block, shift, x); };
-    const auto tie = [&](const auto& x) { return keep(below(x) == 0, decltype(below(x))(1)); };
-    const auto term = [&](const auto& x) { return keep(below(x) != 0, exp_below_peak(below(x))); };
-    const auto [others, ties] = block.fold(heavy{both_folds{adding<carries_error<T, Policy>>(term), adding(tie)}});
-    // A new peak is one of the ties.
-    const auto stays = peak == state.peak;
-    if (!every_lane(stays)) {
-      const auto raised = combine(state, {peak, {}});
-      state = {peak, select(stays, state.rest, raised.rest)};
-    }
-    state.rest = state.rest + as_total<work>(others) + convert<double>(select(stays, ties, ties - 1));
+  AXFOLD_INLINE static auto finish(const auto& all) {
+    const auto rest = collapse(all.rest);
+    const auto logarithm = select(rest == -1, decltype(rest)(-infinity<double>), log_of_one_plus(rest));
+    if constexpr (long_integer<T>)
+      return as_unrounded(in_two(all.peak) + logarithm);
+    else
+      return convert<double>(all.peak) + keep(isfinite(all.peak), logarithm);
   }
 
-  auto finish(const auto& state, const auto& /*count*/) const {
-    return convert<double>(state.peak) + keep(isfinite(state.peak), log_of_one_plus(collapse(state.rest)));
+  AXFOLD_INLINE static auto fast_fold() { return first_fold(peaks{}); }
+
+  template <class Block>
+  AXFOLD_INLINE static auto reduce_block(const Block& block, const auto& folded) {
+    const auto tops = block.map([](const auto& key) { return convert<peak_type>(peaks::value(key)); },
+                                detail::reduce_block(peaks{}, block, folded));
+    return block.map(
+        [](const auto& top, const auto& sums) {
+          return state<Block::width>{top, as_total<work>(sums.first) + convert<double>(sums.second - 1)};
+        },
+        tops, block.fold(exponential_fold<work, carries_error<T, Policy>>{}, block.map(finite_or_zero{}, tops)));
   }
 
  private:
+  using peaks = extremum<T, seeking::greatest>;
+
+  struct finite_or_zero {
+    AXFOLD_INLINE auto operator()(const auto& peak) const {
+      if constexpr (long_integer<T>)
+        return peak;
+      else
+        return keep(isfinite(peak), peak);
+    }
+  };
+
   // Each move of the peak rounds the whole sum, so it does not follow every small rise.
   template <int N>
-  static pack<work, N> next_peak(const pack<work, N>& old, const pack<work, N>& rival) {
-    return select((rival - old <= 1) & isfinite(rival), old, maximum(old, rival));
-  }
-};
-
-template <long_integer T, class Policy>
-struct long_log_sum_exp : from_largest<T, log_sum_exp<double, Policy>> {
-  auto finish(const auto& state, const auto& count) const {
-    return as_unrounded(in_two(state.origin) + this->inner.finish(state.inner, count));
+  AXFOLD_INLINE static pack<peak_type, N> next_peak(const pack<peak_type, N>& old, const pack<peak_type, N>& rival) {
+    if constexpr (long_integer<T>)
+      return maximum(old, rival);
+    else
+      return select((rival - old <= 1) & isfinite(rival) & isfinite(old), old, maximum(old, rival));
   }
 };
 
@@ -95,12 +139,9 @@ struct definition<op::logsumexp> : single_op<op::logsumexp> {
   static constexpr bool adds = true;
 
   template <class T, class Policy>
-  static auto bind(const op::logsumexp& /*op*/) {
+  static log_sum_exp<T, Policy> bind(const op::logsumexp& /*op*/) {
     static_assert(!complex_number<T>, "axfold: logsumexp takes real elements");
-    if constexpr (long_integer<T>)
-      return long_log_sum_exp<T, Policy>{};
-    else
-      return log_sum_exp<T, Policy>{};
+    return {};
   }
 };
 

@@ -1,9 +1,8 @@
 // many: several ops in one pass.
 #pragma once
 
+#include <axfold/ops/pair.hpp>
 #include <axfold/ops/user.hpp>
-
-#include <algorithm>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -16,47 +15,12 @@ struct many {
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-template <class A, class B>
-struct paired {
-  using results = joined_t<typename A::results, typename B::results>;
-  static constexpr int width = std::min(A::width, B::width);
-  static constexpr bool merges_dearly = detail::merges_dearly<A> || detail::merges_dearly<B>;
-
-  A first;
-  B second;
-
-  template <int N>
-  auto identity() const {
-    return both{first.template identity<N>(), second.template identity<N>()};
-  }
-
-  auto combine(const auto& a, const auto& b) const {
-    return both{first.combine(a.first, b.first), second.combine(a.second, b.second)};
-  }
-
-  auto scan() const { return both_folds{first.scan(), second.scan()}; }
-  auto glance() const { return in_one_loop(first_fold(first), first_fold(second)); }
-
-  void absorb(auto& state, const auto& scanned, const auto& block) const {
-    first.absorb(state.first, scanned.first, block);
-    second.absorb(state.second, scanned.second, block);
-  }
-
-  auto shifted(const auto& state, double offset) const {
-    return both{detail::shifted(first, state.first, offset), detail::shifted(second, state.second, offset)};
-  }
-
-  auto finish(const auto& state, const auto& count) const {
-    return std::tuple_cat(finish_all(first, state.first, count), finish_all(second, state.second, count));
-  }
-};
-
 template <class First, class... Rest>
 auto pair_up(const First& first, const Rest&... rest) {
   if constexpr (sizeof...(Rest) == 0)
     return first;
   else
-    return paired<First, decltype(pair_up(rest...))>{first, pair_up(rest...)};
+    return op_pair<First, decltype(pair_up(rest...))>{{first, pair_up(rest...)}};
 }
 
 template <class... Ops>

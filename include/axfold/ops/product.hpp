@@ -1,6 +1,7 @@
 // prod
 #pragma once
 
+#include <axfold/ops/pair.hpp>
 #include <axfold/ops/steps.hpp>
 #include <axfold/ops/unrounded.hpp>
 
@@ -12,25 +13,19 @@ struct prod {};
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// For integers, which wrap. It is its own fold.
+// Modulo 2^64.
 template <class Result>
-struct plain_product {
+struct integer_product {
   using results = type_list<Result>;
-  static constexpr int width = width_for<Result>;
+  static constexpr op_traits traits{.exact = true, .unrolled = false};
 
-  template <int N>
-  pack<Result, N> identity() const {
-    return splat<N>(Result{1});
+  template <class V>
+  AXFOLD_INLINE static like<Result, V> identity() {
+    return 1;
   }
-
-  auto lift(const auto& x, const auto& valid) const {
-    return keep(valid, promote<Result>(x), identity<width_of<decltype(x)>>());
-  }
-
-  auto combine(const auto& a, const auto& b) const { return a * b; }
-  plain_product scan() const { return {}; }
-  void absorb(auto& product, const auto& part, const auto& /*block*/) const { product = product * part; }
-  auto finish(const auto& product, const auto& /*count*/) const { return product; }
+  AXFOLD_INLINE static auto lift(const auto& x) { return promote<Result>(x); }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return a * b; }
+  AXFOLD_INLINE static auto finish(const auto& product) { return product; }
 };
 
 // x = mantissa * 2^exponent, with |mantissa| within a factor sqrt(2) of 1.
@@ -49,41 +44,70 @@ AXFOLD_INLINE auto mantissa_and_exponent(const pack<T, N>& x) {
   }
 }
 
+// Layouts differ in where they take in the identity, and a complex 1 would change the sign of a zero part.
+template <class T, int N>
+AXFOLD_INLINE pack<T, N> product_of(const pack<T, N>& a, const pack<T, N>& b) {
+  if constexpr (complex_number<T>) {
+    const auto is_one = [](const pack<T, N>& z) { return (z.re == 1) & (signed_bits(z.im) == 0); };
+    return select(is_one(a), b, select(is_one(b), a, a * b));
+  } else {
+    return a * b;
+  }
+}
+
 // Mantissas and exponents are kept apart, so no partial product overflows or underflows.
 template <class T>
 struct floating_product {
   using results = type_list<T>;
   using wide = complex_like_t<double, T>;
-  static constexpr int width = width_for<T>;
+  static constexpr op_traits traits{};
 
-  // The mantissas of a block stay far inside the range of double.
+  template <class V>
+  AXFOLD_INLINE static both<like<wide, V>, like<double, V>> identity() {
+    return {splat<V::width>(wide{1}), 0};
+  }
+  AXFOLD_INLINE static auto lift(const auto& x) { return normalised(fold::lift(x)); }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) {
+    return normalised(both{product_of(a.first, b.first), a.second + b.second});
+  }
+  AXFOLD_INLINE static auto finish(const auto& product) { return as_unrounded(product.first, product.second); }
+
+  AXFOLD_INLINE static auto fast_fold() { return fold{}; }
+  AXFOLD_INLINE static const auto& reduce_block(const auto& /*block*/, const auto& products) { return products; }
+
+ private:
+  AXFOLD_INLINE static auto normalised(const auto& product) {
+    const auto [mantissa, carry] = mantissa_and_exponent(product.first);
+    return both{mantissa, convert<double>(product.second) + carry};
+  }
+
+  // The mantissas of a run stay far inside the range of double.
   struct fold {
-    auto lift(const auto& x, const auto& valid) const {
-      return mantissa_and_exponent(keep(valid, convert<T>(x), splat<width_of<decltype(x)>>(T{1})));
+    using exponent = std::conditional_t<complex_number<T>, double, T>;
+    static constexpr op_traits traits{.unrolled = false};
+
+    template <int N>
+    struct run {
+      pack<wide, N> first;
+      pack<exponent, N> second;
+    };
+
+    template <class V>
+    AXFOLD_INLINE static run<V::width> identity() {
+      return {splat<V::width>(wide{1}), 0};
     }
-
-    auto combine(const auto& a, const auto& b) const { return both{a.first * b.first, a.second + b.second}; }
+    template <class V>
+    AXFOLD_INLINE static run<V::width> lift(const V& x) {
+      const auto [mantissa, power] = mantissa_and_exponent(convert<T>(x));
+      return {mantissa, power};
+    }
+    template <int N>
+    AXFOLD_INLINE static run<N> combine(const run<N>& a, const run<N>& b) {
+      return {product_of(a.first, b.first), a.second + b.second};
+    }
+    AXFOLD_INLINE static auto widen(const auto& product) { return normalised(product); }
+    AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return floating_product::combine(a, b); }
   };
-
-  template <int N>
-  both<pack<wide, N>, doubles<N>> identity() const {
-    return {splat<N>(wide{1}), 0};
-  }
-
-  template <class State>
-  State combine(const State& a, const State& b) const {
-    const auto [mantissa, carry] = mantissa_and_exponent(a.first * b.first);
-    return {mantissa, a.second + b.second + carry};
-  }
-
-  fold scan() const { return {}; }
-
-  template <class State>
-  void absorb(State& product, const auto& part, const auto& /*block*/) const {
-    product = combine(product, State{part.first, convert<double>(part.second)});
-  }
-
-  auto finish(const auto& product, const auto& /*count*/) const { return as_unrounded(product.first, product.second); }
 };
 
 template <>
@@ -93,7 +117,7 @@ struct definition<op::prod> : single_op<op::prod> {
   template <class T, class Policy>
   static auto bind(const op::prod& /*op*/) {
     if constexpr (std::integral<T>)
-      return plain_product<summed_t<T>>{};
+      return integer_product<summed_t<T>>{};
     else
       return floating_product<computed_t<T>>{};
   }

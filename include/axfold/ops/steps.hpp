@@ -1,7 +1,7 @@
 // The ops that a plain loop writes as `slot = step(slot, x)`, which is how scatter runs them, and op::replace.
 #pragma once
 
-#include <axfold/ops/model.hpp>
+#include <axfold/ops/definition.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -19,7 +19,7 @@ struct extreme_step {
   using on_bool = extreme_step;
 
   template <class T>
-  static T start() {
+  AXFOLD_INLINE static T start() {
     if constexpr (std::floating_point<T>)
       return Greatest ? -infinity<T> : infinity<T>;
     else
@@ -44,7 +44,7 @@ struct adding_step {
   using on_bool = extreme_step<true>;
 
   template <class T>
-  static T start() {
+  AXFOLD_INLINE static T start() {
     return 0;
   }
 
@@ -56,7 +56,7 @@ struct multiplying_step {
   using on_bool = extreme_step<false>;
 
   template <class T>
-  static T start() {
+  AXFOLD_INLINE static T start() {
     return 1;
   }
 
@@ -68,25 +68,26 @@ struct replacing_step {
   using on_bool = replacing_step;
 
   template <class T>
-  static T start() {
+  AXFOLD_INLINE static T start() {
     return {};
   }
 
   AXFOLD_INLINE static auto apply(const auto& /*slot*/, const auto& x) { return x; }
 };
 
-// A step as a reducer that works in T, one element at a time. It is its own fold. A bool is held as its byte.
+// A step as an op that works in T, one element at a time. A bool is held as its byte.
 // With `Resumes`, its first element is a slot's old value.
 template <class Step, class T, bool Resumes = false>
 struct plain_loop {
   using step = std::conditional_t<std::same_as<T, bool>, typename Step::on_bool, Step>;
   using lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
   using results = type_list<T>;
-  static constexpr int width = width_for<T>;
+  static constexpr bool has_no_start = !step::wraps && !step::overwrites && std::floating_point<T>;
+  static constexpr op_traits traits{.width = width_for<T>, .count = count_use::emptiness};
 
-  template <int N>
-  static pack<lane, N> identity() {
-    const pack<lane, N> start = splat<N>(static_cast<lane>(step::template start<T>()));
+  template <class V>
+  AXFOLD_INLINE static like<lane, V> identity() {
+    const like<lane, V> start = splat<V::width>(static_cast<lane>(step::template start<T>()));
     // Adding to +0 would lose the sign of an old -0.
     if constexpr (Resumes && std::same_as<step, adding_step>)
       return -start;
@@ -94,17 +95,11 @@ struct plain_loop {
       return start;
   }
 
-  static auto lift(const auto& x, const auto& valid) {
-    return keep(valid, convert<lane>(x), identity<width_of<decltype(x)>>());
-  }
+  AXFOLD_INLINE static auto lift(const auto& x) { return convert<lane>(x); }
+  AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return step::apply(a, b); }
 
-  static auto combine(const auto& a, const auto& b) { return step::apply(a, b); }
-
-  static plain_loop scan() { return {}; }
-  static void absorb(auto& state, const auto& x, const auto& /*block*/) { state = step::apply(state, x); }
-
-  static auto finish(const auto& state, [[maybe_unused]] const auto& count) {
-    if constexpr (!step::wraps && !step::overwrites && std::floating_point<T>)
+  AXFOLD_INLINE static auto finish(const auto& state, [[maybe_unused]] const auto& count) {
+    if constexpr (has_no_start)
       return keep(count > 0, state, not_a_number<T>);
     else
       return convert<T>(state);

@@ -1,8 +1,8 @@
 // Numbers in twice the precision of their lanes.
 #pragma once
 
-#include <axfold/ops/model.hpp>
-#include <axfold/simd/exponential.hpp>
+#include <axfold/lanes/exponential.hpp>
+#include <axfold/ops/definition.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -15,6 +15,9 @@ template <class Lanes>
 struct twofold {
   Lanes high, low;
 };
+
+template <class T>
+concept is_twofold = std::same_as<T, twofold<decltype(T::high)>>;
 
 // Knuth's TwoSum.
 template <class Lanes>
@@ -36,7 +39,7 @@ AXFOLD_INLINE twofold<Lanes> operator+(const twofold<Lanes>& a, const twofold<La
 }
 
 template <class Lanes>
-AXFOLD_INLINE twofold<Lanes> operator*(const twofold<Lanes>& a, const doubles<Lanes::width>& factor) {
+AXFOLD_INLINE twofold<Lanes> operator*(const twofold<Lanes>& a, const real_pack<double, Lanes::width>& factor) {
   return {a.high * factor, a.low * factor};
 }
 

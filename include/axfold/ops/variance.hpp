@@ -1,7 +1,7 @@
-// var and stddev: two passes over each block while it is in cache, and Chan's formula between blocks.
+// var and stddev: one pass over each block, about the mean of its first elements, and Chan's formula between blocks.
 #pragma once
 
-#include <axfold/ops/reframed.hpp>
+#include <axfold/ops/deviations.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
 
@@ -18,207 +18,137 @@ struct stddev {
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-template <class Work, int N>
+// Of the elements as they are measured in the frame, if there is one.
+template <class Work, class Frame, int N>
 struct moments {
   doubles<N> count;
   total_t<Work, N> mean;             // in twice the precision, since differences between large means must be accurate
   total_t<real_t<Work>, N> squares;  // of the distances from the mean
+  Frame frame;
 };
 
-template <class Work, int N>
-AXFOLD_INLINE moments<Work, N> moved(const moments<Work, N>& state, const doubles<N>& offset) {
-  return {state.count, state.mean + offset, state.squares};
-}
-
-// For elements whose squares are in the range of double.
 template <class T, class Policy>
-struct plain_variance {
+struct variance {
   using work = work_t<T, Policy>;
   using wide = in_double_t<T>;
   using results = type_list<real_t<fractional_t<T>>>;
-  static constexpr int width = width_for<work>;
-  static constexpr bool merges_dearly = true;
+  static constexpr op_traits traits{.rereads = true};
+
+  // The moments of floats fit a double as they are. Doubles keep their scale, and 64-bit integers their origin.
+  static constexpr bool is_scaled = std::same_as<real_t<T>, double>;
+  template <int N>
+  using frame = std::conditional_t<is_scaled || long_integer<T>, pack<real_t<T>, N>, no_fold::nothing>;
+  template <int N>
+  using state = moments<work, frame<N>, N>;
 
   double ddof;
   bool takes_root;
 
-  template <int N>
-  moments<work, N> identity() const {
-    return {};
+  template <class V>
+  AXFOLD_INLINE static state<V::width> identity() {
+    state<V::width> none{};
+    if constexpr (is_scaled) none.frame = rescaling<double>::up;
+    if constexpr (long_integer<T>) none.frame = std::numeric_limits<T>::min();
+    return none;
   }
 
-  template <int N>
-  moments<work, N> combine(const moments<work, N>& a, const moments<work, N>& b) const {
-    const doubles<N> count = a.count + b.count;
-    const doubles<N> share = b.count / raw_max(count, 1);
-    const auto gap = difference(b.mean, a.mean);
-    const auto step = gap * share;
-    const auto between = dot(step, gap * a.count);
-    if constexpr (is_single_precision<work>)
-      return {count, a.mean + step, a.squares + b.squares + between};
-    else
-      return {count, select(a.count == 0, b.mean, a.mean + step), a.squares + b.squares + between};
-  }
-
-  auto scan() const { return adding(in_work{}); }
-
-  template <int N>
-  void absorb(moments<work, N>& state, const auto& sum, const auto& block) const {
-    state = combine(state, of_block<N>(sum, block));
-  }
-
-  template <int N>
-  moments<work, N> of_block(const auto& sum, const auto& block) const {
-    const doubles<N> inverse = 1 / raw_max(block.count, 1);
-    const auto centre = sum * convert<real_t<work>>(inverse);
-    const auto [offsets, squares] = deviations(block, centre);
-    auto part = about(centre, offsets, squares, block.count);
-    if constexpr (is_single_precision<work>) {
-      const auto trusted = isfinite(squares) & (squares >= convert<float>(block.count) * 0x1p-100F);
-      if (!every_lane(trusted)) [[unlikely]] {
-        // Rounded to float, so that equal elements are all at one small, exact distance.
-        const auto safe = convert<wide>(convert<work>(sum_in_range(sum, block, in_work{}) * inverse));
-        const auto [wide_offsets, wide_squares] = deviations(block, safe);
-        const auto redone = about(safe, wide_offsets, wide_squares, block.count);
-        part.mean = select(trusted, part.mean, redone.mean);
-        part.squares = select(trusted, part.squares, redone.squares);
-      }
+  template <class V>
+  AXFOLD_INLINE static state<V::width> lift(const V& x) {
+    state<V::width> one{1, {}, {}, {}};
+    if constexpr (long_integer<T>) {
+      one.frame = x;
+    } else {
+      auto value = convert<work>(x);
+      if constexpr (is_scaled) value = value * (one.frame = rescaling<double>::scale_for(squared_size(value)));
+      one.mean = as_total<work>(value);
+      one.squares = as_total<real_t<work>>(keep(!isfinite(value), like<real_t<work>, V>(not_a_number<real_t<work>>)));
     }
-    return part;
+    return one;
   }
 
-  template <int N>
-  doubles<N> finish(const moments<work, N>& state, const doubles<N>& /*count*/) const {
-    const doubles<N> freedom = state.count - ddof;
-    const auto value = keep((freedom > 0) & (state.count > 0), collapse(state.squares) / freedom, not_a_number<double>);
-    return takes_root ? sqrt(value) : value;
+  template <class State>
+  AXFOLD_INLINE static State combine(State a, State b) {
+    to_one_frame(a, b);
+    const auto count = a.count + b.count;
+    const auto gap = difference(b.mean, a.mean);
+    const auto step = gap * (b.count / raw_max(count, 1));
+    const auto squares = a.squares + b.squares + dot(step, gap * a.count);
+    return {count, select(a.count == 0, b.mean, a.mean + step), squares, a.frame};
   }
 
-  static auto mean_of(const auto& state) {
-    if constexpr (is_single_precision<work>)
-      return twofold<decltype(state.mean)>{state.mean, {}};
+  AXFOLD_INLINE auto finish(const auto& all) const {
+    const auto value = takes_root ? sqrt(in_frame(all)) : in_frame(all);
+    if constexpr (is_scaled)
+      return as_unrounded(value, rescaling<double>::exponent_of(all.frame) * (takes_root ? 1 : 2));
     else
-      return state.mean;
+      return value;
+  }
+
+  template <class Block>
+  AXFOLD_INLINE static auto reduce_block(const Block& block) {
+    return deviations<T, Policy>::of(block, [](const auto& sums, const auto& origin, const auto& elements) {
+      const auto count = resize<double>(elements);
+      const auto total = convert<wide>(sums.first);
+      const auto miss = total / raw_max(count, 1);  // exact if all elements are equal, which then leaves no rest
+      const auto rest = maximum(convert<double>(collapse(sums.second)) - dot(miss, total), 0);
+      state<Block::width> part{count, {}, {}, {}};
+      if constexpr (is_single_precision<work>) {
+        part.mean = convert<wide>(origin.centre) + miss;
+        part.squares = rest;
+        if constexpr (needs_rescaling<T, Policy>) {
+          if (any_lane(origin.frame != 1)) [[unlikely]] {
+            const auto undo = 1 / convert<double>(origin.frame);
+            part.mean = part.mean * undo;
+            part.squares = rest * undo * undo;
+          }
+        }
+      } else {
+        part.mean = {origin.centre, miss};
+        part.squares = {rest, 0};
+        if constexpr (is_scaled || long_integer<T>) part.frame = origin.frame;
+      }
+      return Block::masked ? choose(count == 0, identity<decltype(count)>(), part) : part;
+    });
+  }
+
+ protected:
+  // The variance of the elements as they are measured.
+  AXFOLD_INLINE auto in_frame(const auto& all) const {
+    const auto freedom = all.count - ddof;
+    return keep((freedom > 0) & (all.count > 0), collapse(all.squares) / freedom, not_a_number<double>);
   }
 
  private:
-  struct in_work {
-    auto operator()(const auto& x) const { return convert<work>(x); }
-  };
-
-  // The sums of x - centre and of its square.
-  template <class Centre>
-  static auto deviations(const auto& block, const Centre& centre) {
-    const auto offset = [&](const auto& x) {
-      return minus_by_fma(convert<value_t<Centre>>(x), beside(block, centre, x));
-    };
-    const auto squared = [&](const auto& x) { return squared_size(offset(x)); };
-    return block.fold(heavy{both_folds{adding(offset), adding<carries_error<T, Policy>>(squared)}});
+  template <class State>
+  AXFOLD_INLINE static void to_one_frame([[maybe_unused]] State& a, [[maybe_unused]] State& b) {
+    if constexpr (is_scaled || long_integer<T>) {
+      const auto shared = is_scaled ? minimum(a.frame, b.frame) : maximum(a.frame, b.frame);
+      for (State* each : {&a, &b}) {
+        if (!any_lane(each->frame != shared)) continue;
+        if constexpr (is_scaled) {
+          const auto factor = shared / each->frame;
+          *each = {each->count, each->mean * factor, each->squares * factor * factor, shared};
+        } else {
+          *each = {each->count, each->mean + measuring_from{}(each->frame, shared), each->squares, shared};
+        }
+      }
+    }
   }
 
-  // The centre is a rounded mean, and the sum of the offsets tells by how much it misses.
-  template <int N>
-  static moments<work, N> about(const auto& centre, const auto& offsets, const auto& squares, const doubles<N>& count) {
-    const auto total = convert<wide>(offsets);
-    const auto miss = total / raw_max(count, 1);  // exact if all elements are equal, which then leaves no rest
-    const auto rest = maximum(convert<double>(collapse(squares)) - dot(miss, total), 0);
-    if constexpr (is_single_precision<work>)
-      return {count, convert<wide>(centre) + miss, rest};
-    else
-      return {count, {centre, miss}, {rest, 0}};
-  }
-
-  static auto difference(const auto& a, const auto& b) {
+  AXFOLD_INLINE static auto difference(const auto& a, const auto& b) {
     if constexpr (is_single_precision<work>)
       return a - b;
     else
       return (a.high - b.high) + (a.low - b.low);
   }
 
-  static auto dot(const auto& a, const auto& b) {
+  AXFOLD_INLINE static auto dot(const auto& a, const auto& b) {
     if constexpr (complex_number<T>)
       return a.re * b.re + a.im * b.im;
     else
       return a * b;
   }
 };
-
-// The moments of the elements times 2^-exponent.
-template <class Work, int N>
-struct scaled_moments {
-  moments<Work, N> inner;
-  doubles<N> exponent;
-};
-
-// Blocks of doubles above 2^400 or below 2^-400 are measured in a unit of 2^600 or 2^-600.
-template <class T, class Policy>
-struct scaled_variance {
-  using results = type_list<double>;
-  static constexpr int width = width_for<T>;
-  static constexpr bool merges_dearly = true;
-
-  plain_variance<T, Policy> inner;
-
-  template <int N>
-  scaled_moments<T, N> identity() const {
-    return {};
-  }
-
-  template <int N>
-  scaled_moments<T, N> combine(scaled_moments<T, N> a, scaled_moments<T, N> b) const {
-    if (any_lane(a.exponent != b.exponent)) [[unlikely]] {
-      const auto larger = select(b.inner.count == 0, a.exponent, raw_max(a.exponent, b.exponent));
-      const auto exponent = select(a.inner.count == 0, b.exponent, larger);
-      a = in_unit(a, exponent);
-      b = in_unit(b, exponent);
-    }
-    return {inner.combine(a.inner, b.inner), a.exponent};
-  }
-
-  auto scan() const { return inner.scan(); }
-
-  template <int N>
-  void absorb(scaled_moments<T, N>& state, const auto& sum, const auto& block) const {
-    scaled_moments<T, N> part{inner.template of_block<N>(sum, block), 0};
-    const doubles<N> size = squared_size(part.inner.mean.high) + part.inner.squares.high;
-    const auto trusted = ((size > 0x1p-800) & (size < 0x1p800)) | (block.count == 0);
-    if (!every_lane(trusted)) [[unlikely]] {
-      using sizes = extreme<T, seeking::largest>;
-      const doubles<N> largest = sizes::value(block.fold(sizes{}));
-      part.exponent =
-          keep(!trusted, select(largest < 0x1p-400, doubles<N>(-600), keep(largest > 0x1p400, doubles<N>(600))));
-      if (any_lane((part.exponent != 0) & (largest > 0))) {
-        const doubles<N> factor = two_to_the(-part.exponent);
-        const auto in_range = [&](const auto& x) { return x * beside(block, factor, x); };
-        const mapped_block<std::remove_cvref_t<decltype(block)>, decltype(in_range)> scaled{block, in_range,
-                                                                                            block.count};
-        part.inner = inner.template of_block<N>(scaled.fold(scan()), scaled);
-      }
-    }
-    state = combine(state, part);
-  }
-
-  auto finish(const auto& state, const auto& count) const {
-    return as_unrounded(inner.finish(state.inner, count), state.exponent * (inner.takes_root ? 1 : 2));
-  }
-
- private:
-  template <int N>
-  static scaled_moments<T, N> in_unit(const scaled_moments<T, N>& x, const doubles<N>& exponent) {
-    const doubles<N> factor = with_exponent(doubles<N>(1), raw_min(x.exponent - exponent, 0));
-    return {{x.inner.count, x.inner.mean * factor, x.inner.squares * factor * factor}, exponent};
-  }
-};
-
-template <class T, class Policy>
-auto variance_of(double ddof, bool takes_root) {
-  if constexpr (long_integer<T>)
-    return from_largest<T, plain_variance<double, Policy>>{{ddof, takes_root}};
-  else if constexpr (std::same_as<real_t<T>, double>)
-    return scaled_variance<T, Policy>{{ddof, takes_root}};
-  else
-    return plain_variance<T, Policy>{ddof, takes_root};
-}
 
 template <class Op, bool Root>
 struct variance_definition : single_op<Op> {
@@ -227,8 +157,8 @@ struct variance_definition : single_op<Op> {
   static constexpr bool widens = true;
 
   template <class T, class Policy>
-  static auto bind(const Op& op) {
-    return variance_of<T, Policy>(op.ddof, Root);
+  static variance<T, Policy> bind(const Op& op) {
+    return {op.ddof, Root};
   }
 };
 

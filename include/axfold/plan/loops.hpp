@@ -25,6 +25,14 @@ struct loop_nest {
 
   [[nodiscard]] loop operator[](int i) const { return i < count ? loops[i] : no_loop; }
 
+  // Removes that loop.
+  loop take(int i) {
+    const loop taken = (*this)[i];
+    if (i < count) --count;
+    for (; i < count; ++i) loops[i] = loops[i + 1];
+    return taken;
+  }
+
   [[nodiscard]] index_t steps_from(int first) const {
     index_t steps = 1;
     for (int i = first; i < count; ++i) steps *= loops[i].extent;
@@ -61,17 +69,16 @@ inline void walk_forwards(std::span<strided> operands, std::size_t deciding, int
   }
 }
 
-// The loops over a set of axes: sorted by their pitch in the first `deciding` operands, and merged where all agree.
-AXFOLD_SETUP inline void make_loops(loop_nest& nest, std::span<const strided> operands, std::size_t deciding,
-                                    index_span extents, axis_bits axes) {
+// The loops over a set of axes: sorted by their pitch in the `deciding` operands, or else in row-major order, and
+// merged where all operands agree.
+AXFOLD_SETUP inline void make_loops(loop_nest& nest, std::span<const strided> operands,
+                                    std::span<const strided> deciding, index_span extents, axis_bits axes) {
   int count = 0;
   for (int axis = static_cast<int>(extents.size()) - 1; axis >= 0; --axis) {
     const index_t extent = extents[static_cast<std::size_t>(axis)];
     if (!contains(axes, axis) || extent == 1) continue;
     int at = count++;
-    for (; at > 0 &&
-           pitch_of(operands.first(deciding), nest.loops[at - 1].axis) > pitch_of(operands.first(deciding), axis);
-         --at) {
+    for (; at > 0 && pitch_of(deciding, nest.loops[at - 1].axis) > pitch_of(deciding, axis); --at) {
       nest.loops[at] = nest.loops[at - 1];
     }
     nest.loops[at] = {extent, axis};
@@ -102,19 +109,12 @@ constexpr index_t share_start(index_t total, index_t shares, index_t i) {
   return i == 0 ? 0 : i == shares ? total : total / shares * i + std::min(i, total % shares);
 }
 
-// Whether a reduction needs the positions of its elements, and if so whether its op is an extreme and nothing else.
-enum class indexing : std::uint8_t { none, among_others, alone };
-
-// The box that one call of a kernel covers. `width` and `layers` are kept, and the other loops reduced.
-struct slab {
+// The box that one call of an elementwise loop covers.
+struct work_box {
   per_axis start;
-  loop width, layers;
-  loop run, repeats;
-  // A pack's lanes go along `inner`, then `width`, then over `copies` steps of the run.
-  loop inner;
-  index_t copies;
-  index_t block;             // steps of the run, over all copies, that are folded before they meet the state
-  bool reads_ahead = false;  // it pays to fetch what comes next in memory
+  loop width, run;
+  index_t copies;  // a pack's lanes go along `width`, and then over this many steps of the run
+  index_t block;   // rows that are copied at once
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,79 +1,100 @@
-// The loops of a reduction and how they are walked, as the planner leaves them for the schedule and the kernels.
+// The loops of a reduction. Only the numbering of a slice's elements bears on a result, and no kept axis bears on that.
 #pragma once
 
-#include <axfold/plan/loops.hpp>
+#include <axfold/ops/op.hpp>
+#include <axfold/order/order.hpp>
+#include <axfold/plan/block_box.hpp>
 #include <axfold/plan/tuning.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-enum class walk : std::uint8_t {
-  rows,     // lanes along the reduced run, a slice at a time
-  columns,  // lanes across slices, each of which takes its elements in turn
-  folded,   // as columns, but with several lanes for each slice, which are merged at the end
-};
 
 // The operands are the inputs, then the positions of the elements within their slice, then the outputs.
 struct reduction_plan {
   std::span<const strided> operands;
   std::size_t inputs;
   int rank;
-  int lanes;
-  loop_nest kept, reduced;
-  loop inner;  // a short reduced loop that is folded into the lanes, and so not in `reduced`
-  walk kind;
-  index_t copies, block;
-  index_t count;  // elements in a slice
-  index_t parts;
-  bool reads_on;  // a pack that is wider than a layer's slices may go on into the elements that follow them
+
+  loop_nest elements;
+  index_t length;   // of a slice
+  index_t stretch;  // blocks start anew after this many elements, within which positions rise by one step
+
+  // The kept loops: `columns` if they lie closer than a slice's elements, then `layers`, then the others.
+  loop columns, layers;
+  loop_nest outer;
 
   [[nodiscard]] const strided& positions() const { return operands[inputs]; }
   [[nodiscard]] std::span<const strided> outputs() const { return operands.subspan(inputs + 1); }
-  [[nodiscard]] index_t pitch(int axis) const { return pitch_of(operands.first(inputs), axis); }
-
-  // `lanes` is a power of two, and a division would show in a tiny call.
-  [[nodiscard]] index_t packs_for(index_t slices) const {
-    return (slices + lanes - 1) >> std::countr_zero(static_cast<unsigned>(lanes));
-  }
-
-  // The run in the blocks that parts are made of. A leaf of a row is at least one pack.
-  [[nodiscard]] pieces blocks() const { return {reduced[0].extent, block * copies, kind == walk::rows ? lanes : 1}; }
-
-  // What follows a row of the first input must be the next, or be little beside the row itself.
-  [[nodiscard]] bool rows_read_ahead() const {
-    const index_t* const stride = operands[0].stride;
-    const index_t row = stride[reduced[0].axis] * reduced[0].extent;
-    return row == stride[kept[0].axis] || row >= 8 * tuning::rows_ahead_bytes;
-  }
-
-  // A block of columns must be one stretch of the first input.
-  [[nodiscard]] bool columns_read_ahead() const {
-    const index_t* const stride = operands[0].stride;
-    const index_t row = stride[reduced[0].axis];
-    return !reads_on && row == stride[kept[0].axis] * kept[0].extent &&
-           (row <= tuning::touching_row_bytes || count * kept.steps_from(1) >= tuning::uncached_bytes / row);
-  }
-
-  // Whether each slice is one block of columns, and the results of a layer lie side by side.
-  [[nodiscard]] bool has_short_slices() const {
-    bool fits = kind == walk::columns && reduced.count <= 1 && count > 0 && count <= block;
-    for (const strided& out : outputs()) fits &= out.stride[kept[0].axis] == out.size;
-    return fits;
-  }
-
-  // The same, and the results of the next layer follow them.
-  [[nodiscard]] bool has_short_layers() const {
-    bool fits = has_short_slices();
-    for (const strided& out : outputs()) fits &= out.stride[kept[1].axis] == out.size * kept[0].extent;
-    return fits;
-  }
-
-  // Whether a slice gets the same bits under both plans.
-  [[nodiscard]] bool same_order(const reduction_plan& other) const {
-    return kind == other.kind && inner == other.inner && copies == other.copies && block == other.block &&
-           parts == other.parts &&
-           std::equal(reduced.loops, reduced.loops + reduced.count, other.reduced.loops,
-                      other.reduced.loops + other.reduced.count);
-  }
+  [[nodiscard]] index_t slices() const { return columns.extent * layers.extent * outer.steps_from(0); }
+  [[nodiscard]] index_t blocks_in_stretch() const { return over_up(stretch, order::block_length); }
+  [[nodiscard]] index_t blocks() const { return blocks_in_stretch() * (stretch == length ? 1 : length / stretch); }
 };
+
+// Whether the lanes of a pack are best taken from one slice, and not from neighbouring ones.
+inline bool lies_in_rows(std::span<const strided> inputs, loop elements, index_t length, loop slices) {
+  return length > order::longest_sequence && pitch_of(inputs, elements.axis) <= pitch_of(inputs, slices.axis);
+}
+
+// The input whose layout orders the reduced axes: the first of those that vary along the most of them.
+AXFOLD_SETUP inline std::span<const strided> leading_input(std::span<const strided> inputs, int rank,
+                                                           axis_bits reduced) {
+  std::span<const strided> leader;
+  int most = -1;
+  for (const strided& x : inputs) {
+    int axes = 0;
+    for (int axis = 0; axis < rank; ++axis) axes += contains(reduced, axis) && x.stride[axis] != 0 ? 1 : 0;
+    if (axes > most) leader = {&x, 1}, most = axes;
+  }
+  return leader;
+}
+
+// Of equal elements in a block the first must have the lowest position. So an op with an index takes them in row-major
+// order, unless it is exact and the innermost loop is long enough to have blocks of its own.
+AXFOLD_SETUP inline void number_elements(reduction_plan& plan, index_span extents, axis_bits reduced,
+                                         const op_traits& traits) {
+  make_loops(plan.elements, plan.operands, leading_input(plan.operands.first(plan.inputs), plan.rank, reduced), extents,
+             reduced);
+  plan.stretch = plan.length;
+  if (traits.position_bytes == 0) return;
+  bool row_major = true;
+  for (int i = 1; i < plan.elements.count; ++i) row_major &= plan.elements[i].axis < plan.elements[i - 1].axis;
+  if (row_major) return;
+  if (traits.exact && plan.elements[0].extent >= tuning::shortest_stretch)
+    plan.stretch = plan.elements[0].extent;
+  else
+    make_loops(plan.elements, plan.operands, {}, extents, reduced);
+}
+
+// Sets the positions' strides, and may turn axes round in the operands, which must outlive the plan.
+// The result must have elements.
+AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided> operands, std::size_t inputs,
+                                        index_span extents, axis_bits reduced, const op_traits& traits) {
+  plan.operands = operands;
+  plan.inputs = inputs;
+  plan.rank = static_cast<int>(extents.size());
+  plan.length = 1;
+  strided& positions = operands[inputs];
+  positions.data = nullptr;
+  positions.stride[unit_axis] = 0;
+  for (int axis = plan.rank - 1; axis >= 0; --axis) {
+    const index_t extent = extents[static_cast<std::size_t>(axis)];
+    const bool is_reduced = contains(reduced, axis);
+    positions.stride[axis] = is_reduced && traits.position_bytes > 0 ? plan.length : 0;
+    if (is_reduced) plan.length *= extent;
+    if ((!is_reduced || (traits.exact && traits.position_bytes == 0)) && extent > 1 && product(extents) > 0)
+      walk_forwards(operands, inputs, axis, extent);
+  }
+  number_elements(plan, extents, reduced, traits);
+
+  loop_nest& kept = plan.outer;
+  const auto all_inputs = plan.operands.first(inputs);
+  make_loops(kept, operands, all_inputs, extents, ~reduced);
+  plan.columns = lies_in_rows(all_inputs, plan.elements[0], plan.length, kept[0]) ? no_loop : kept.take(0);
+  // The nearest loop that gives a tile enough slices, or else the longest.
+  int best = 0;
+  for (int i = 1; i < kept.count && plan.columns.extent * kept[best].extent < tuning::few_slices; ++i) {
+    if (kept[i].extent > kept[best].extent) best = i;
+  }
+  plan.layers = kept.take(best);
+}
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

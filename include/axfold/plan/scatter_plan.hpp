@@ -1,7 +1,8 @@
-// How a scatter is walked. Only the order along its axis matters, so the other axes are cut into sheets that share no
-// slot. A sheet is the whole axis, by some steps across it, by a row of lanes that have one index.
+// How a scatter is walked. Only the order along its axis matters, so the other axes are cut into tiles that share no
+// slot. A tile is the whole axis, by some steps across it, by a row of lanes that have one index.
 #pragma once
 
+#include <axfold/order/scatter_order.hpp>
 #include <axfold/plan/loops.hpp>
 #include <axfold/plan/scatter_tuning.hpp>
 
@@ -26,17 +27,17 @@ struct scatter_plan {
   loop lanes;        // contiguous in the destination
   loop_nest others;  // the first of them is the loop across
   bool runs_across;  // the rows of a block go across, not along the axis
-  index_t strip;     // lanes in a sheet
-  index_t chunk;     // steps across in a sheet
+  index_t strip;     // lanes in a tile
+  index_t chunk;     // steps across in a tile
 
-  [[nodiscard]] index_t sheet_lanes() const { return std::min(strip, lanes.extent); }  // the last may have fewer
-  [[nodiscard]] index_t buffered_rows() const { return std::min(tuning::block_rows, strip / sheet_lanes()); }
+  [[nodiscard]] index_t tile_lanes() const { return std::min(strip, lanes.extent); }  // the last may have fewer
+  [[nodiscard]] index_t buffered_rows() const { return std::min(tuning::block_rows, strip / tile_lanes()); }
   [[nodiscard]] index_t strips() const { return divide_up(lanes.extent, strip); }
   [[nodiscard]] index_t chunks() const { return divide_up(others[0].extent, chunk); }
-  [[nodiscard]] index_t sheets() const { return strips() * chunks() * others.steps_from(1); }
+  [[nodiscard]] index_t tiles() const { return strips() * chunks() * others.steps_from(1); }
 
-  // The rows of this box are the sheet's steps across.
-  [[nodiscard]] row_box sheet(index_t number) const {
+  // The rows of this box are the tile's steps across.
+  [[nodiscard]] row_box tile(index_t number) const {
     const loop across = others[0];
     const index_t left = number % strips() * strip;
     const index_t top = number / strips() % chunks() * chunk;
@@ -71,7 +72,7 @@ inline scatter_plan plan_scatter(std::span<const strided> operands, std::span<co
                                  std::span<const strided> sources, index_span extents, int axis, index_t widest) {
   scatter_plan plan{static_cast<int>(extents.size()), axis, no_loop, {}, false, widest, 1};
   loop_nest& nest = plan.others;
-  make_loops(nest, operands, 1, extents, ~axis_bit(axis));
+  make_loops(nest, operands, operands.first(1), extents, ~axis_bit(axis));
   if (operands[0].stride[nest[0].axis] == operands[0].size && pitch_of(index, nest[0].axis) == INT64_MAX) {
     plan.lanes = nest[0];
     std::copy(nest.loops + 1, nest.loops + nest.count, nest.loops);

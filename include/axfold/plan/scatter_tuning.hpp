@@ -1,4 +1,4 @@
-// The constants that scatter, gather and segments chose for speed, beside their reasons.
+// The constants that scatter, gather and segments chose for speed, beside their reasons. None changes a result.
 #pragma once
 
 #include <axfold/plan/tuning.hpp>
@@ -31,14 +31,6 @@ inline constexpr index_t stream_bytes_ahead = 2048;
 // Where the index is this many times the destination's size, a copy to go back to is cheaper than checking it first.
 inline constexpr index_t backup_ratio = 4;
 
-// A floating sum adds runs of this many rows to a slot in place, and adds up the runs in twice the precision. With the
-// last rounding that makes 256 for each element: 2^-16 of the magnitudes in float. This fixes the bits of a sum.
-inline constexpr index_t run_rows = 255;
-
-// With this many narrow rows for each slot, on average, it is quicker to add them all in twice the precision than to
-// count them. This fixes the bits of a sum.
-inline constexpr index_t crowded_rows = 32;
-
 // The counters that show that no slot is crowded. Few stay in cache, and enough of them seldom raise a false alarm.
 inline constexpr index_t updates_per_counter = 128;
 inline constexpr index_t fewest_counters = 4096;
@@ -63,13 +55,14 @@ inline constexpr index_t cached_source_bytes = index_t{1} << 24;
 // The tiles of a deferred source that each thread adds to a window. They stay in cache until the window is read.
 inline constexpr index_t window_tiles = 4;
 
-// Segments up to this length are folded a pack of them at a time. This fixes the order of additions.
-inline constexpr index_t short_segment = 128;
+// The columns of a segment of up to this size are reduced a pack at a time, which is quicker to set up than a tile.
+inline constexpr index_t segment_register_bytes = 16384;
 
 // A strip of the columns of segments is a page wide, so that each row of it is one stream.
 inline constexpr index_t segment_strip_bytes = 4096;
-
-// Beyond this, the buffers of segments come from the heap, so that a call runs on a stack of 128 KiB.
-inline constexpr index_t segment_stack_bytes = 61440;
+// One of an expression is narrower, so that a short segment fits the buffer. A long one is evaluated a block at a time,
+// in as many packs of columns as stay in L2.
+inline constexpr index_t evaluated_strip_bytes = 1024;
+inline constexpr index_t evaluated_block_bytes = index_t{1} << 17;
 
 }  // namespace axfold::detail::inline AXFOLD_ISA::tuning

@@ -5,118 +5,149 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-struct schedule {
-  pieces widths, layers;
-  index_t tiles;
-  index_t tile_bytes;  // of one tile's states, or 0 if they stay in registers
-  index_t tasks;
-  // Tiles are first accumulated into scratch, this many times each, and stored later. 0: each is stored at once.
-  index_t kept_parts;
+// What a back end can take in a tile.
+struct tile_limits {
+  index_t width;   // the slices that it works on at once
+  index_t slices;  // at most
+  index_t bytes;   // in one block of all its slices, unless a single layer has more
+  index_t element_bytes;
+  index_t state_bytes;     // of one slice
+  index_t stack_bytes;     // for the states that wait in the tree over its blocks
+  index_t longest_direct;  // slice that it can take to the outputs without states
 
-  [[nodiscard]] index_t scratch_bytes() const { return tiles * kept_parts * tile_bytes; }
+  // The most slices of that many blocks.
+  [[nodiscard]] index_t slices_with(index_t blocks) const {
+    if (blocks <= 1 || state_bytes == 0) return slices;
+    return std::clamp(stack_bytes / order::stack_depth(blocks) / state_bytes & -width, width, slices);
+  }
 };
 
-// Tiles of about `slices` slices.
-AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, index_t pack_bytes, index_t slices) {
-  const index_t lanes = plan.lanes;
-  const index_t lanes_per_slice = plan.copies * plan.inner.extent;
-  const index_t least = plan.kind == walk::rows ? 1 : divide_up(lanes, lanes_per_slice);
-  const index_t width = plan.kept[0].extent;
-  index_t widest = slices;
-  if (plan.kind == walk::folded) {
-    // The tile must fit the block that leaves are copied to, with its remainder.
-    widest = plan.copies > 1 ? width : std::min(slices, (tuning::folded_lanes - 2 * lanes) / lanes_per_slice);
-  } else if (plan.kind == walk::columns && plan.pitch(plan.kept[1].axis) < plan.pitch(plan.kept[0].axis)) {
-    widest = std::min(slices, 2 * lanes);  // the layers share cache lines, so they must follow each other soon
+// Whether the columns of a tile, or of a whole plan, should go to the outputs without states.
+AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const strided> outputs,
+                                       const tile_limits& limits) {
+  const index_t columns = tile.columns.extent;
+  bool can = tile.length > 0 && tile.length <= limits.longest_direct;
+  if (tile.length > order::longest_sequence) {
+    can &= columns > 1 && tile.elements->count == 1 &&
+           (tile.length <= tuning::direct_rows ||
+            tile.length * columns * limits.element_bytes <= tuning::direct_layer_bytes);
   }
-  cut.widths = {width, width <= widest ? width : std::max(least, widest - widest % least), least};
-  const index_t packs = plan.packs_for(std::min(width, cut.widths.size + least - 1));
-  const index_t depth = plan.kept[1].extent;
-  cut.layers = {depth, depth == 1 ? 1 : std::clamp<index_t>(slices / (packs * lanes), 1, depth), 1};
-  cut.tiles = cut.widths.count() * cut.layers.count() * plan.kept.steps_from(2);
-  cut.tile_bytes = packs * cut.layers.size * pack_bytes;
+  for (const strided& out : outputs) {
+    can &= out.stride[tile.columns.axis] == out.size &&
+           (columns >= limits.width || out.stride[tile.layers.axis] == out.size * columns);
+  }
+  return can;
 }
 
-// `pack_bytes` is the size of the states of one pack of slices. With `store_last`, nothing is written until all is
-// read. Otherwise scratch is only for threads that share a slice, and never above `scratch_limit`.
-// `widest` is for a caller whose tiles must be smaller than their states allow.
-AXFOLD_SETUP inline schedule make_schedule(const reduction_plan& plan, index_t pack_bytes, index_t threads,
-                                           bool store_last, index_t scratch_limit = INT64_MAX,
-                                           index_t widest = INT64_MAX) {
-  schedule cut;
-  const index_t all = plan.kept.steps_from(0);
-  const index_t roomy =
-      std::min(widest, all <= plan.lanes
-                           ? plan.lanes
-                           : std::max<index_t>(tuning::tile_bytes / std::max<index_t>(pack_bytes, 1), 2) * plan.lanes);
-  cut_tiles(cut, plan, pack_bytes, roomy);
-  cut.kept_parts = store_last ? 1 : 0;
-  cut.tasks = 1;
-  if (threads == 1 || all * plan.count < tuning::parallel_elements) return cut;
+struct schedule {
+  pieces columns, layers;
+  index_t tiles;
+  bool is_direct, is_cached;
+  index_t stacked_blocks;  // of a tile with one layer, how many are taken at once; a power of two
 
-  const index_t wanted =
-      std::min(threads * tuning::tasks_per_thread, all * plan.count / (tuning::parallel_elements / 2));
-  // Narrow strips of columns are slow, so those rather share their slices.
-  const index_t independent = plan.kind == walk::rows ? all : cut.widths.count() * plan.kept.steps_from(1);
-  if (independent < wanted && plan.parts > 1 && cut.tiles * plan.parts * cut.tile_bytes <= scratch_limit) {
-    cut.kept_parts = plan.parts;
-  } else if (cut.tiles < wanted) {
-    const index_t shares = independent < wanted ? std::min(wanted, threads) : wanted;
-    cut_tiles(cut, plan, pack_bytes, std::min(roomy, divide_up(all, shares)));
+  // Threads may share a slice's blocks, in parts that are whole subtrees.
+  index_t part_blocks, parts;
+  index_t tasks;
+
+  // Whether the states of all parts go to scratch first, and how much room each has there.
+  bool keeps_states;
+  index_t capacity, part_bytes;
+
+  [[nodiscard]] index_t scratch_bytes() const { return keeps_states ? tiles * parts * part_bytes : 0; }
+};
+
+// With equal pieces, so that the last is not a sliver.
+inline pieces cut_evenly(index_t length, index_t most, index_t unit) {
+  if (length <= most) return {length, length, 1};
+  const index_t size = divide_up(length, divide_up(length, most));
+  return {length, most < unit ? size : std::min(divide_up(size, unit), most / unit) * unit, 1};
+}
+
+AXFOLD_SETUP inline void count_tiles(schedule& cut, const reduction_plan& plan, const tile_limits& limits) {
+  cut.tiles = cut.columns.count() * cut.layers.count() * plan.outer.steps_from(0);
+  cut.capacity = cut.columns.size * cut.layers.size + 2 * limits.width;
+  cut.part_bytes = divide_up(cut.capacity * limits.state_bytes, 64) * 64;
+}
+
+AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, const tile_limits& limits,
+                                   bool store_last) {
+  const index_t blocks = plan.blocks();
+  const block_box whole{nullptr, nullptr, 0, plan.columns, plan.layers, 1, &plan.elements, 0, plan.length};
+  cut.is_cached = plan.slices() * plan.length <= tuning::cached_input_bytes / limits.element_bytes;
+  cut.is_direct = !store_last && blocks == 1 && goes_directly(whole, plan.outputs(), limits);
+  const index_t slices = cut.is_direct ? tuning::direct_tile_slices : limits.slices_with(blocks);
+  // An input that all layers share is copied once for a tile, if at all.
+  index_t widest = slices;
+  for (const strided& x : plan.operands.first(plan.inputs)) {
+    if (plan.layers.extent > 1 && x.stride[plan.layers.axis] == 0 && absolute(x.stride[plan.columns.axis]) > x.size)
+      widest = std::min(widest, tuning::shared_strip);
   }
-  cut.tasks = std::min(wanted, cut.tiles * std::max<index_t>(cut.kept_parts, 1));
+  cut.columns = cut_evenly(plan.columns.extent, widest, limits.width);
+
+  index_t layers = 1;
+  if (plan.layers.extent > 1 || blocks > 1) {
+    const index_t length = std::clamp<index_t>(plan.stretch, 1, order::block_length);
+    layers = std::max<index_t>(std::min(slices, limits.bytes / (limits.element_bytes * length)) / cut.columns.size, 1);
+  }
+  const bool stacks = plan.elements.count == 1 && plan.layers.extent < std::min(blocks, tuning::few_slices);
+  cut.stacked_blocks = stacks ? static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(layers))) : 1;
+  cut.layers = cut_evenly(plan.layers.extent, stacks ? 1 : layers, limits.width);
+  cut.part_blocks = blocks;
+  cut.parts = cut.tasks = 1;
+  count_tiles(cut, plan, limits);
+}
+
+// Threads take layers, then parts of the slices, and only then narrower strips of columns, which are slow.
+AXFOLD_SETUP [[gnu::cold]] inline void share_among(index_t threads, schedule& cut, const reduction_plan& plan,
+                                                   const tile_limits& limits, index_t scratch_limit) {
+  const index_t wanted =
+      std::min(threads * tuning::tasks_per_thread, plan.slices() * plan.length / (tuning::parallel_elements / 2));
+  const auto cut_finer = [&](pieces& axis, index_t tiles, index_t least) {
+    const index_t shares = divide_up(tiles, cut.tiles / axis.count());
+    axis = cut_evenly(axis.length, std::min(axis.size, std::max(divide_up(axis.length, shares), least)), limits.width);
+    count_tiles(cut, plan, limits);
+  };
+  if (cut.tiles < wanted) cut_finer(cut.layers, wanted, 1);
+  const index_t blocks = plan.blocks();
+  const index_t parts = std::min(
+      {divide_up(wanted, cut.tiles), blocks, scratch_limit / std::max<index_t>(cut.tiles * cut.part_bytes, 1) / 2});
+  if (parts > 1) {
+    cut.part_blocks = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(blocks / parts)));
+    cut.parts = divide_up(blocks, cut.part_blocks);
+  } else if (cut.tiles < threads) {
+    cut_finer(cut.columns, std::min(wanted, threads), limits.width);
+  }
+  cut.tasks = std::min(wanted, cut.tiles * cut.parts);
+}
+
+// With `store_last`, nothing is written until all is read. Otherwise scratch is only for threads that share a slice,
+// and never above `scratch_limit`.
+inline schedule make_schedule(const reduction_plan& plan, const tile_limits& limits, index_t threads, bool store_last,
+                              index_t scratch_limit = INT64_MAX) {
+  schedule cut;
+  cut_tiles(cut, plan, limits, store_last);
+  if (threads > 1 && plan.slices() * plan.length >= tuning::parallel_elements)
+    share_among(threads, cut, plan, limits, scratch_limit);
+  cut.keeps_states = store_last || cut.parts > 1;
   return cut;
 }
 
-// Sets the kept loops of a slab, and the rest to the start of the reduced range.
-AXFOLD_SETUP inline void locate_tile(slab& box, const reduction_plan& plan, const schedule& cut, index_t tile) {
-  for (index_t& coordinate : box.start) coordinate = 0;
-  box.width = plan.kept[0];
-  box.layers = plan.kept[1];
-  box.run = plan.reduced[0];
-  box.repeats = plan.reduced[1];
-  box.inner = plan.inner;
-  box.copies = plan.copies;
-  box.block = plan.block;
-  box.reads_ahead =
-      plan.kind == walk::rows ? plan.rows_read_ahead() : cut.widths.count() == 1 && plan.columns_read_ahead();
-  if (cut.tiles == 1) return;
-  const index_t first_column = tile % cut.widths.count() * cut.widths.size;
-  tile /= cut.widths.count();
+// The slices of a tile, which start at `start`.
+AXFOLD_SETUP inline block_box locate_tile(const reduction_plan& plan, const schedule& cut, index_t tile,
+                                          per_axis& start) {
+  for (index_t& coordinate : start) coordinate = 0;
+  block_box box{plan.operands.data(), start, plan.rank, plan.columns, plan.layers, 1, &plan.elements, 0, 0};
+  box.is_cached = cut.is_cached;
+  if (cut.tiles == 1) return box;
+  const index_t first_column = tile % cut.columns.count() * cut.columns.size;
+  tile /= cut.columns.count();
   const index_t first_layer = tile % cut.layers.count() * cut.layers.size;
-  plan.kept.locate(2, tile / cut.layers.count(), box.start);
-  box.start[box.width.axis] = first_column;
-  box.start[box.layers.axis] = first_layer;
-  box.width.extent = cut.widths.extent_at(first_column);
+  plan.outer.locate(0, tile / cut.layers.count(), start);
+  start[box.columns.axis] = first_column;
+  start[box.layers.axis] = first_layer;
+  box.columns.extent = cut.columns.extent_at(first_column);
   box.layers.extent = cut.layers.extent_at(first_layer);
-}
-
-// Calls visit(slab) for the boxes that make up one part of the reduced range of a tile.
-template <class Visit>
-void for_each_slab(const reduction_plan& plan, const slab& tile, index_t part, const Visit& visit) {
-  if (plan.count == 0) return;
-  if (plan.parts == 1 && plan.reduced.count <= 2) return visit(tile);
-  const pieces blocks = plan.blocks();
-  const index_t per_run = blocks.count();
-  const index_t total = per_run * plan.reduced.steps_from(1);
-  const index_t end = share_start(total, plan.parts, part + 1);
-  for (index_t at = share_start(total, plan.parts, part); at < end;) {
-    slab box = tile;
-    const index_t first = at == 0 ? 0 : at % per_run;
-    if (at > 0) plan.reduced.locate(1, at / per_run, box.start);
-    if (first == 0 && end - at >= per_run) {
-      const index_t left = box.repeats.extent - box.start[box.repeats.axis];
-      box.repeats.extent = left * per_run <= end - at ? left : (end - at) / per_run;
-      at += box.repeats.extent * per_run;
-    } else {
-      const index_t last = std::min(per_run, first + end - at);
-      box.start[box.run.axis] = first * blocks.size;
-      box.run.extent = (last == per_run ? blocks.length : last * blocks.size) - first * blocks.size;
-      box.repeats.extent = 1;
-      at += last - first;
-    }
-    visit(box);
-  }
+  return box;
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,8 +1,8 @@
 // Conversions of dense runs, behind function pointers. They let a few kernels serve every input and output type.
 #pragma once
 
-#include <axfold/expr/formula.hpp>
-#include <axfold/kernel/store.hpp>
+#include <axfold/cpu/reduce/leaf_reader.hpp>
+#include <axfold/ops/writers.hpp>
 #include <axfold/runtime/dtype.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
@@ -11,9 +11,6 @@ namespace axfold::detail::inline AXFOLD_ISA::plans {
 inline constexpr int conversion_lanes = 16;
 
 constexpr index_t padded(index_t count) { return (count + conversion_lanes - 1) & -index_t{conversion_lanes}; }
-
-// `to` may be `from` if the two types have one size.
-using conversion = void (*)(std::byte* to, const std::byte* from, index_t count);
 
 template <class From, class Function>
 AXFOLD_KERNEL void convert_run(std::byte* to, const std::byte* from, index_t count) {

@@ -1,6 +1,11 @@
 // Which kernels serve each op on floating-point and complex elements. Only `float` has its own for nearly every op.
 #pragma once
 
+#include <axfold/ops/logsumexp.hpp>
+#include <axfold/ops/norm.hpp>
+#include <axfold/ops/product.hpp>
+#include <axfold/ops/sum.hpp>
+#include <axfold/ops/variance.hpp>
 #include <axfold/runtime/routine_parts.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
@@ -23,10 +28,10 @@ auto lp_reducer(const reduce_desc& desc) {
 }
 
 // min, max and amax as the min of x, -x and -|x|.
-template <class T, class Index, int Lanes = usual, class Mask = unmasked>
+template <class T, class Index, bool Scalar = in_packs, class Mask = unmasked>
 [[gnu::cold]] reduce_routine least_routine(reduce_op op, const Mask& mask = {}) {
   const signing<T> sign(op == reduce_op::amax, op != reduce_op::min);
-  return routine_for<T, op::min, Index, Lanes>(recoded<T>(sign, mask), sign);
+  return routine_for<T, op::min, Index, Scalar>(recoded<T>(sign, mask), sign);
 }
 
 // x, or |x| for norm1.
@@ -42,19 +47,19 @@ constexpr bool is_plain_sum(reduce_op op) {
 constexpr bool adds_squares(reduce_op op) { return op == reduce_op::norm2 || op == reduce_op::sum_squares; }
 
 // prod, logsumexp and the Lp norms are the slowest to compile and to run, so they omit NaN in a pass of its own.
-template <class T, int LpLanes, int OtherLanes>
+template <class T, bool Scalar>
 [[gnu::cold]] reduce_routine costly_routine(const reduce_desc& desc) {
   const bool omits = desc.nan == nan_mode::omit;
   const plain_source<T> from{};
   if (desc.op == reduce_op::prod) {
-    return adjusted<T, neutralising<op::prod>>(omits, routine_for<T, op::prod, no_index_t, OtherLanes>(from));
+    return adjusted<T, neutralising<op::prod>>(omits, routine_for<T, op::prod, no_index_t, Scalar>(from));
   }
   if (desc.op == reduce_op::logsumexp) {
-    return adjusted<T, neutralising<op::logsumexp>>(omits, routine_for<T, op::logsumexp, no_index_t, OtherLanes>(from));
+    return adjusted<T, neutralising<op::logsumexp>>(omits, routine_for<T, op::logsumexp, no_index_t, Scalar>(from));
   }
-  const auto lp = in_lanes<LpLanes>(lp_reducer<T>(desc));
+  const auto lp = lp_reducer<T>(desc);
   // That pass would double a norm's time. Wide registers compile fast enough to afford float another kernel.
-  if constexpr (LpLanes == usual && register_bytes > 16) {
+  if constexpr (Scalar == in_packs && register_bytes > 16) {
     if (omits) return make_routine(lp, lp, plain_source<T, true>{});
   }
   return adjusted<T, neutralising<op::sum>>(omits, make_routine(lp, lp, from));
@@ -86,7 +91,7 @@ template <class T, bool OmitNan>
 template <std::same_as<float> T>
 [[gnu::cold]] reduce_routine floating_routine(const reduce_desc& desc) {
   if (!is_plain_sum(desc.op) && !adds_squares(desc.op) && !is_extremum(desc.op)) {
-    return costly_routine<T, usual, usual>(desc);
+    return costly_routine<T, in_packs>(desc);
   }
   return desc.nan == nan_mode::omit ? cheap_routine<T, true>(desc) : cheap_routine<T, false>(desc);
 }
@@ -95,18 +100,17 @@ template <std::same_as<double> T>
 [[gnu::cold]] reduce_routine floating_routine(const reduce_desc& desc) {
   const reduce_op op = desc.op;
   const bool omits = desc.nan == nan_mode::omit;
-  if (op == reduce_op::mean && omits) return routine_for<T, op::mean, no_index_t, 1>(plain_source<T, true>{});
+  if (op == reduce_op::mean && omits) return routine_for<T, op::mean, no_index_t, in_scalars>(plain_source<T, true>{});
   if (is_plain_sum(op)) {
     return adjusted<T, neutralising<op::sum>>(omits, sum_or_mean<T>(op, recoded<T>(terms_of<T>(op))));
   }
   if (is_extremum(op)) {
     if (!omits && !desc.indices) return least_routine<T, no_index_t>(op);
     // The narrowest registers take the longest to compile for, and an extreme has the same bits in any lanes.
-    return least_routine<T, with_index_t, (register_bytes > 16 ? few : 1)>(op, nan_filter<T>{omits ? 1.0 : 0.0});
+    return least_routine<T, with_index_t, (register_bytes == 16)>(op, nan_filter<T>{omits ? 1.0 : 0.0});
   }
-  if (!adds_squares(op)) return costly_routine<T, few, 1>(desc);
-  return costly_routine<T, few, 1>(
-      {.op = op == reduce_op::norm2 ? reduce_op::norm_lp : reduce_op::norm_lp_power_p_sum, .nan = desc.nan, .p = 2});
+  if (!adds_squares(op)) return costly_routine<T, in_scalars>(desc);
+  return adjusted<T, neutralising<op::sum>>(omits, norm2_or_squares<T>(op, plain_source<T>{}));
 }
 
 template <half_float T>
@@ -159,8 +163,7 @@ template <complex_number T>
 [[gnu::cold]] reduce_routine complex_routine(const reduce_desc& desc, dtype input) {
   const source<detail::input<T>, nan_filter<T>, false> from{{}, {desc.nan == nan_mode::omit ? 1.0 : 0.0}};
   const auto routine = [&](const auto& accumulating, const auto& finishing) {
-    return widened<T>(
-        input, make_routine(in_lanes<1>(reducer_for<T>(accumulating)), in_lanes<1>(reducer_for<T>(finishing)), from));
+    return widened<T>(input, make_routine<in_scalars>(reducer_for<T>(accumulating), reducer_for<T>(finishing), from));
   };
   switch (desc.op) {
     case reduce_op::sum: return routine(op::sum{}, op::sum{});

@@ -52,15 +52,17 @@ template <std::same_as<std::int64_t> T>
 [[gnu::cold]] reduce_routine wide_integer_routine(const reduce_desc& desc, dtype input) {
   const bool is_signed = is_signed_integer(input);
   const dtype total = is_unsigned_integer(input) ? dtype::u64 : dtype::i64;
-  if (desc.op == reduce_op::prod) return giving(total, routine_for<T, op::prod, no_index_t, 1>(plain_source<T>{}));
+  if (desc.op == reduce_op::prod)
+    return giving(total, routine_for<T, op::prod, no_index_t, in_scalars>(plain_source<T>{}));
   const reduce_routine sum = integer_sum_routine<T>(reduce_op::sum, total);
   if (desc.op == reduce_op::sum_squares) return adjusted<T, integer_square>(true, sum);
   if (desc.op == reduce_op::norm1) return adjusted<T, size_of>(is_signed, sum);
 
   const bool by_size = desc.op == reduce_op::amax;
   const flipping<T> flip = ordering<T>(is_signed && !by_size, desc.op == reduce_op::min);
-  const reduce_routine extremum = desc.indices ? routine_for<T, op::max, with_index_t, 1>(recoded<T>(flip), flip)
-                                               : routine_for<T, op::max>(recoded<T>(flip), flip);
+  const reduce_routine extremum = desc.indices
+                                      ? routine_for<T, op::max, with_index_t, in_scalars>(recoded<T>(flip), flip)
+                                      : routine_for<T, op::max>(recoded<T>(flip), flip);
   return adjusted<T, size_of>(is_signed && by_size, giving(is_signed && !by_size ? dtype::i64 : dtype::u64, extremum));
 }
 
@@ -68,11 +70,11 @@ template <std::same_as<std::int64_t> T>
 template <long_integer T>
 [[gnu::cold]] reduce_routine exact_routine(reduce_op op) {
   const plain_source<T> from{};
-  if (op == reduce_op::logsumexp) return routine_for<T, op::logsumexp, no_index_t, 1>(from);
+  if (op == reduce_op::logsumexp) return routine_for<T, op::logsumexp, no_index_t, in_scalars>(from);
   if (op == reduce_op::prod) return make_routine(unwrapped<true>{}, unwrapped<true>{}, from);
   if (op == reduce_op::sum_squares) return make_routine(unwrapped<false>{}, unwrapped<false>{}, from);
-  const auto sum = in_lanes<few>(exact_total<false>{});
-  if (op == reduce_op::mean) return make_routine(sum, in_lanes<few>(exact_total<true>{}), from);
+  const auto sum = exact_total<T, false>{};
+  if (op == reduce_op::mean) return make_routine(sum, exact_total<T, true>{}, from);
   return make_routine(sum, sum, from);
 }
 

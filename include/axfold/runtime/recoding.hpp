@@ -1,7 +1,7 @@
 // Changes to elements that let one kernel do the work of several.
 #pragma once
 
-#include <axfold/kernel/source.hpp>
+#include <axfold/expr/source.hpp>
 #include <axfold/ops/logsumexp.hpp>
 #include <axfold/ops/product.hpp>
 

@@ -58,13 +58,11 @@ class reduce_plan {
                                       detail::plans::byte_buffer("workspace", args.workspace, workspace_size_)});
     if (!checked.ok() || shape().slices() == 0) return checked;
 
-    const detail::plans::converted_input converted(routine_.input, *routine_.kernels, routine_.accumulation.get());
-    const detail::kernel_table converting = converted.table();
-    const detail::plans::converting_store writer(routine_, output_.type(), scaled(args.alpha, args.beta));
-    detail::reduction_steps steps{routine_.input.any() ? &converting : routine_.kernels,
-                                  routine_.input.any() ? &converted : routine_.accumulation.get(), &writer,
-                                  &detail::plans::converting_store::store};
-    writer.offer_short_slices(steps, desc_.indices ? all[3].size : 0);
+    const detail::plans::converting_store writer(routine_, output_.type(), desc_.indices ? all[3].size : 0,
+                                                 scaled(args.alpha, args.beta));
+    const detail::leaf_format format = routine_.input.format(all[0].size);
+    const detail::reduction_steps steps{
+        routine_.kernels, routine_.fold_over.get(), routine_.fold_over.get(), {&format, 1}, writer.steps()};
     detail::reduction_plan walk;
     const detail::schedule cut =
         lay_out(walk, all, steps, where.executor.concurrency(), workspace_size_ - detail::plans::workspace_slack);
@@ -104,10 +102,12 @@ class reduce_plan {
     // Addresses do not change the schedule. The planner may move them, so they start in the middle of their range.
     operands all = operands_for({});
     for (detail::strided& x : all) x.data = std::bit_cast<std::byte*>(std::uintptr_t{1} << 63U);
+    const detail::leaf_format format = routine_.input.format(all[0].size);
     detail::reduction_plan walk;
-    workspace_size_ = detail::plans::workspace_for(
-        lay_out(walk, all, {routine_.kernels, nullptr, nullptr, nullptr}, INT32_MAX, detail::tuning::workspace_bytes)
-            .scratch_bytes());
+    workspace_size_ =
+        detail::plans::workspace_for(lay_out(walk, all, {routine_.kernels, nullptr, nullptr, {&format, 1}, {}},
+                                             INT32_MAX, detail::tuning::workspace_bytes)
+                                         .scratch_bytes());
   }
 
   [[nodiscard]] detail::reduction_shape shape() const { return {input_.extents(), reduced_}; }
@@ -119,12 +119,9 @@ class reduce_plan {
 
   detail::schedule lay_out(detail::reduction_plan& walk, operands& all, const detail::reduction_steps& steps,
                            index_t threads, index_t scratch) const {
-    const bool has_indices = desc_.indices.has_value();
-    detail::plan_reduction(walk, std::span(all).first(has_indices ? 4 : 3), 1, input_.extents(), reduced_,
-                           routine_.lanes, has_indices ? detail::indexing::alone : detail::indexing::none);
-    const index_t widest =
-        routine_.input.any() ? detail::plans::converted_input::widest_tile(walk, routine_.input.size) : INT64_MAX;
-    return detail::make_schedule(walk, steps.pack_bytes(walk, false), threads, false, scratch, widest);
+    detail::plan_reduction(walk, std::span(all).first(desc_.indices ? 4 : 3), 1, input_.extents(), reduced_,
+                           routine_.kernels->traits);
+    return detail::make_schedule(walk, steps.limits(), threads, false, scratch);
   }
 
   runtime::status status_ = runtime::status::failure(errc::invalid_argument, "the plan is empty; call plan_reduce");

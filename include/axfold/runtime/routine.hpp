@@ -1,9 +1,10 @@
 // All that a reduction plan knows of types, as data and function pointers.
 #pragma once
 
-#include <axfold/kernel/source.hpp>
-#include <axfold/ops/tally.hpp>
-#include <axfold/runtime/converted_input.hpp>
+#include <axfold/cpu/reduce/driver.hpp>
+#include <axfold/expr/source.hpp>
+#include <axfold/runtime/conversion.hpp>
+#include <axfold/runtime/tensor_desc.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
@@ -32,21 +33,37 @@ struct finished_run {
   bool as_float;           // doubles are rounded on the way, which saves the commonest output a pass
 };
 
+// From the input's elements to those that the kernels read. Either step may be null.
+struct input_steps {
+  conversion widen;
+  conversion adjust;  // within the wide type
+  index_t size;       // of the wide type
+
+  [[nodiscard]] leaf_format format(index_t stored) const {
+    constexpr row_copier copiers[] = {&copy_rows<1>, &copy_rows<2>, &copy_rows<4>, &copy_rows<8>, &copy_rows<16>};
+    const bool widens = widen != nullptr;
+    return {stored,
+            copiers[std::countr_zero(static_cast<std::uint64_t>(stored))],
+            widens ? size : stored,
+            {widens ? widen : adjust, widens ? adjust : nullptr}};
+  }
+};
+
 struct reduce_routine {
   input_steps input;
-
-  int lanes;
-  const kernel_table* kernels;
-  erased_value accumulation;
+  const op_kernels* kernels;
+  erased_value fold_over;  // which starts with its op
 
   // The states of `slices` slices, each of `count` elements before any mask, become values of the type `result`.
-  void (*finish)(const void* finisher, const std::byte* states, index_t slices, index_t count, const finished_run& to);
+  void (*finish)(const void* finisher, const state_array& states, index_t slices, index_t count,
+                 const finished_run& to);
   erased_value finisher;
   dtype result;
   bool has_lost_parts;
 
-  // From float to float, with no indices or with those of 4 or 8 bytes: all the steps in one, or null.
-  std::array<void (*)(const reduce_routine&, const reduction_plan&, const slab&), 3> short_slices;
+  // The kernel for short slices, if there is one, and the type of the output that it writes.
+  direct_kernel reduce_short;
+  dtype direct_result;
 
   conversion widen_result;
   narrowing to_output;
@@ -58,33 +75,27 @@ struct as_it_is {
 };
 
 // `after(value, count)` follows the op's own finish.
-template <class Tallying, class After>
+template <class Op, class After, int N>
 struct finisher {
-  static constexpr int width = Tallying::width;
-  using states = typename Tallying::template state<width>;
-
-  Tallying op;
+  Op op;
   After after;
 
-  [[nodiscard]] auto results(const states& pack, index_t count) const {
-    auto counts = op.count_of(pack, count);
-    auto all = finish_all(op.reducer, pack.state, counts);
+  [[nodiscard]] auto results(const state_t<Op, N>& state, index_t count) const {
+    auto counts = count_of<N>(state, count);
+    auto all = finish_all(op, state, counts);
     if constexpr (std::tuple_size_v<decltype(all)> == 1)
       return both{after(std::get<0>(all), counts), absent{}};
     else
       return both{after(std::get<0>(all), counts), std::get<1>(all)};
   }
 
-  AXFOLD_KERNEL static void run(const void* erased, const std::byte* bytes, index_t slices, index_t count,
+  AXFOLD_KERNEL static void run(const void* erased, const state_array& states, index_t slices, index_t count,
                                 const finished_run& where) {
     finisher self = *static_cast<const finisher*>(erased);
     finished_run to = where;
-    const packing<width> packs{slices};
-    // The last pack goes first, since the lanes that it repeats need not hold their results.
-    for (index_t next = -1; next < packs.packs() - 1; ++next) {
-      const index_t pack = next < 0 ? packs.packs() - 1 : next;
-      const index_t start = packs.start_of(pack);
-      auto [result, index] = self.results(reinterpret_cast<const states*>(bytes)[pack], count);
+    state_array from = states;
+    for (index_t start = 0; start < slices; start += N) {
+      auto [result, index] = self.results(load_state<N, state_t<Op, N>>(from, start), count);
       auto value = rounded(result);
       using value_type = value_t<decltype(value)>;
       if constexpr (is_unrounded<decltype(result)>) {
@@ -106,50 +117,40 @@ struct finisher {
   }
 };
 
-template <class After>
-struct float_writer {
-  using type = float;
-
-  After after;
-
-  auto operator()(const auto& value, const auto& count, const auto& /*old*/) const {
-    return convert<float>(after(value, count));
-  }
-};
-
-template <class Kernels, class Finisher, class... Index>
-void finish_short_slices(const reduce_routine& routine, const reduction_plan& plan, const slab& tile) {
-  const auto& [op, after] = *static_cast<const Finisher*>(routine.finisher.get());
-  const auto& from = static_cast<const Kernels*>(routine.accumulation.get())->from;
-  reduce_short_slices(plan, tile, accumulation<decltype(Finisher::op), decltype(Kernels::from)>{op, from},
-                      std::tuple{float_writer<decltype(Finisher::after)>{after}, index_writer<Index>{}...});
-}
-
-// The kernels of one reducer with the finish of another, which has the same state. So `mean` needs none of its own.
-template <class Accumulating, class Finishing, class Source, class After = as_it_is>
-[[gnu::cold, gnu::noinline]] reduce_routine make_routine(const Accumulating& accumulating, const Finishing& finishing,
+// The kernels of one op with the finish of another, which has the same state. So `mean` needs none of its own.
+// `Scalar` ones compile in a fraction of the time, and give the same bits.
+template <bool Scalar = false, class Reducing, class Finishing, class Source, class After = as_it_is>
+[[gnu::cold, gnu::noinline]] reduce_routine make_routine(const Reducing& reducing, const Finishing& finishing,
                                                          const Source& from, const After& after = {}) {
-  constexpr bool counted = Source::masked && !ignores_count<Finishing>;
-  using kernels = accumulation<tallying<Accumulating, counted>, Source>;
-  using last_step = finisher<tallying<Finishing, counted>, After>;
-  static_assert(std::same_as<typename kernels::states, typename last_step::states>);
+  constexpr bool is_counted =
+      Source::masked && (Finishing::traits.count != count_use::none || !std::same_as<After, as_it_is>);
+  constexpr int width = Scalar ? 1 : Reducing::traits.width;
+  using op = counted_if<Reducing, is_counted>;
+  using last_op = counted_if<Finishing, is_counted>;
+  using last_step = finisher<last_op, After, width>;
+  static_assert(std::same_as<state_t<op, width>, state_t<last_op, width>>);
+
   reduce_routine made{};
-  made.lanes = kernels::width;
-  made.kernels = &kernels_of<kernels>;
-  made.accumulation = erased_value(kernels{{accumulating}, from});
+  made.kernels = &kernels_of<op, Source, width>;
+  made.fold_over = erased_value(fold_over<op, Source>{op{reducing}, from});
   made.finish = &last_step::run;
-  made.finisher = erased_value(last_step{{finishing}, after});
+  made.finisher = erased_value(last_step{last_op{finishing}, after});
   using result = decltype(std::declval<last_step>().results({}, 0).first);
   made.result = runtime::dtype_of<value_t<result>>;
   made.has_lost_parts = is_unrounded<result>;
   // In narrow registers, the other kernels already take as long to compile as is bearable.
-  if constexpr (register_bytes > 16 && std::same_as<typename Source::leaves, type_list<float>> &&
-                finishes_alone<Finishing, column_block<Source, kernels::width>, float>) {
-    if constexpr (Finishing::results::size == 1)
-      made.short_slices = {&finish_short_slices<kernels, last_step>};
-    else
-      made.short_slices = {nullptr, &finish_short_slices<kernels, last_step, std::int32_t>,
-                           &finish_short_slices<kernels, last_step, std::int64_t>};
+  if constexpr (!Scalar && register_bytes > 16 && !Source::masked && finishes_fast<Finishing> &&
+                std::same_as<After, as_it_is>) {
+    if constexpr (Finishing::results::size == 1) {
+      using natural = typename Finishing::results::template at<0>;
+      made.reduce_short = [](const void* work, const void* /*writer*/, const direct_task& task) {
+        const result_writer<last_op, false, value_writer<natural>> writer{};
+        const fold_over<last_op, Source> own{{}, static_cast<const fold_over<op, Source>*>(work)->source};
+        return reduce_directly<std::remove_const_t<decltype(writer)>, Source, width, order::longest_sequence>(
+            &own, &writer, task);
+      };
+      made.direct_result = runtime::dtype_of<natural>;
+    }
   }
   return made;
 }

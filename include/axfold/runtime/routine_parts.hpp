@@ -13,27 +13,12 @@ auto reducer_for(const Op& op) {
   return definition<Op>::template bind<T, policy<false, Index>>(op);
 }
 
-// Kernels on few lanes compile in half the time, and those on one in a tenth.
-inline constexpr int usual = 0;
-inline constexpr int few = 4;
+inline constexpr bool in_packs = false, in_scalars = true;
 
-template <class Reducer, int Lanes>
-struct narrowed : Reducer {
-  static constexpr int width = Lanes;
-};
-
-template <int Lanes, class Reducer>
-auto in_lanes(const Reducer& reducer) {
-  if constexpr (Lanes == usual)
-    return reducer;
-  else
-    return narrowed<Reducer, Lanes>{reducer};
-}
-
-template <class T, class Op, class Index = no_index_t, int Lanes = usual, class Source, class After = as_it_is>
+template <class T, class Op, class Index = no_index_t, bool Scalar = in_packs, class Source, class After = as_it_is>
 [[gnu::cold]] reduce_routine routine_for(const Source& from, const After& after = {}) {
-  const auto reducer = in_lanes<Lanes>(reducer_for<T, Index>(Op{}));
-  return make_routine(reducer, reducer, from, after);
+  const auto reducer = reducer_for<T, Index>(Op{});
+  return make_routine<Scalar>(reducer, reducer, from, after);
 }
 
 template <class T, bool OmitNan = false>

@@ -86,17 +86,17 @@ class scatter_plan {
   // Allocates nothing, and writes no output unless it returns ok. The second argument is on(executor).
   runtime::status run(const scatter_args& args, const detail::execution& where = {}) const {
     if (!status_.ok()) return status_;
-    const detail::plans::scatter_value_job job = job_for(args);
-    const bool in_place = args.self == args.output && std::ranges::equal(job.self.stride, job.out.stride);
+    const detail::plans::scatter_value_work erased = job_for(args);
+    const bool in_place = args.self == args.output && std::ranges::equal(erased.self.stride, erased.out.stride);
     auto checked = detail::plans::check_size("workspace", args.workspace, workspace_size_);
     if (!checked.ok()) return checked;
     checked = detail::plans::check_buffers(
-        {{"self", job.self, job.extents, in_place},
-         {"index", job.index, job.index_extents, false},
-         in_place ? detail::plans::no_buffer() : detail::plans::buffer{"output", job.out, job.extents, true},
+        {{"self", erased.self, erased.extents, in_place},
+         {"index", erased.index, erased.index_extents, false},
+         in_place ? detail::plans::no_buffer() : detail::plans::buffer{"output", erased.out, erased.extents, true},
          detail::plans::byte_buffer("workspace", args.workspace, workspace_size_)});
     if (!checked.ok()) return checked;
-    return routine_.run(job, value_, detail::plans::scratch_in(args.workspace, workspace_size_), where.executor);
+    return routine_.run(erased, value_, detail::plans::scratch_in(args.workspace, workspace_size_), where.executor);
   }
 
  private:
@@ -119,7 +119,7 @@ class scatter_plan {
     if (status_.ok()) status_ = detail::plans::resolve_output(output_, self);
   }
 
-  [[nodiscard]] detail::plans::scatter_value_job job_for(const scatter_args& args) const {
+  [[nodiscard]] detail::plans::scatter_value_work job_for(const scatter_args& args) const {
     return {.extents = detail::plans::at_least_a_line(self_),
             .index_extents = detail::plans::at_least_a_line(index_),
             .axis = axis_,

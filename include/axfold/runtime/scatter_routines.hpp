@@ -39,15 +39,16 @@ status convert_to(dtype type, scalar& value) {
 }
 
 struct scatter_routine {
-  index_t (*scratch_bytes)(const scatter_value_job& job);
-  status (*run)(const scatter_value_job& job, const scalar& value, std::byte* scratch, const executor_ref& executor);
+  index_t (*scratch_bytes)(const scatter_value_work& erased);
+  status (*run)(const scatter_value_work& erased, const scalar& value, std::byte* scratch,
+                const executor_ref& executor);
 };
 
 template <class Op, class T>
 scatter_routine scatter_routine_for() {
   return {&scatter_value_scratch<Op, T>,
-          [](const scatter_value_job& job, const scalar& value, std::byte* scratch, const executor_ref& executor) {
-            return scatter_value<Op>(job, value_of<T>(value), scratch, executor);
+          [](const scatter_value_work& erased, const scalar& value, std::byte* scratch, const executor_ref& executor) {
+            return scatter_value<Op>(erased, value_of<T>(value), scratch, executor);
           }};
 }
 

@@ -8,7 +8,7 @@
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
 // The shapes have passed check_scatter_shapes. Nothing overlaps, except that `out` may be `self`.
-struct scatter_value_job {
+struct scatter_value_work {
   index_span extents, index_extents;
   int axis;
   strided self;
@@ -18,7 +18,7 @@ struct scatter_value_job {
 
 // Calls use(the driver). The scratch that it needs does not depend on addresses, and has a bound for all threads.
 template <class Op, class T, class Use>
-auto with_scatter_value(const scatter_value_job& given, T value, index_t threads, const Use& use) {
+auto with_scatter_value(const scatter_value_work& given, T value, index_t threads, const Use& use) {
   using step = typename definition<Op>::step;
   using work = std::conditional_t<step::overwrites, T, computed_t<T>>;
   constexpr bool direct = std::same_as<work, T> && steps_in_place<step, T>;
@@ -28,47 +28,49 @@ auto with_scatter_value(const scatter_value_job& given, T value, index_t threads
   const results_type results{};
   const scatter_kernels<std::conditional_t<direct, step, void>, reducer,
                         std::conditional_t<has_states, results_type, void>, work, false, 0>
-      kernels(results.reducer);
+      kernels(results.op);
 
   const int rank = static_cast<int>(given.extents.size());
-  const auto wide_index = leaf_feed<input<index_t>>(given.index, rank);
-  const auto narrow_index = leaf_feed<call<index_t, promoting<index_t>, input<std::int32_t>>>(given.index, rank);
-  const auto values = feed_of<work>(to_expression(value), rank);
-  const auto self = leaf_feed<input<T>>(given.self, rank);
-  const auto old = leaf_feed<decltype(converted<work, converting>(input<T>{}))>(direct ? given.out : given.self, rank);
-  const scatter_job job{.rule = {"scatter", given.axis, given.extents[static_cast<std::size_t>(given.axis)], false},
-                        .extents = given.index_extents,
-                        .index_extents = given.index_extents,
-                        .out_extents = given.extents,
-                        .outputs = {&given.out, 1},
-                        .direct = kernels.direct(),
-                        .states = kernels.states(),
-                        .results = &results,
-                        .index = given.index.size == 8 ? static_cast<const feed*>(&wide_index) : &narrow_index,
-                        .values = &values,
-                        .starts = {self.is(given.out, given.extents.size()) ? nullptr : &self},
-                        .keeps = true,
-                        .old = has_states ? &old : nullptr};
-  using driver = scatter_driver<std::enable_if_t<element<T>, scatter_job>>;
+  const auto wide_index = erased_leaf<input<index_t>>(given.index, rank);
+  const auto narrow_index = erased_leaf<call<index_t, promoting<index_t>, input<std::int32_t>>>(given.index, rank);
+  const auto values = erased_as<work>(to_expression(value), rank);
+  const auto self = erased_leaf<input<T>>(given.self, rank);
+  const auto old =
+      erased_leaf<decltype(converted<work, converting>(input<T>{}))>(direct ? given.out : given.self, rank);
+  const scatter_work erased{
+      .rule = {"scatter", given.axis, given.extents[static_cast<std::size_t>(given.axis)], false},
+      .extents = given.index_extents,
+      .index_extents = given.index_extents,
+      .out_extents = given.extents,
+      .outputs = {&given.out, 1},
+      .direct = kernels.direct(),
+      .states = kernels.states(),
+      .results = &results,
+      .index = given.index.size == 8 ? static_cast<const erased_operand*>(&wide_index) : &narrow_index,
+      .values = &values,
+      .starts = {self.is(given.out, given.extents.size()) ? nullptr : &self},
+      .keeps = true,
+      .old = has_states ? &old : nullptr};
+  using driver = scatter_driver<std::enable_if_t<element<T>, scatter_work>>;
   // Each thread needs states of its own.
-  if (const index_t each = has_states && threads > 1 ? driver(job, 1).sheet_bytes() : 0; each > 0)
+  if (const index_t each = has_states && threads > 1 ? driver(erased, 1).tile_bytes() : 0; each > 0)
     threads = std::clamp<index_t>(tuning::shared_state_bytes / each, 1, threads);
-  return use(driver(job, threads));
+  return use(driver(erased, threads));
 }
 
 // Enough for these shapes and strides at any addresses, in place or not, on any executor.
 template <class Op, class T>
-index_t scatter_value_scratch(const scatter_value_job& job) {
+index_t scatter_value_scratch(const scatter_value_work& erased) {
   const auto on = [&](index_t threads) {
-    return with_scatter_value<Op>(job, T{}, threads, [](const auto& driver) { return driver.scratch_bytes(); });
+    return with_scatter_value<Op>(erased, T{}, threads, [](const auto& driver) { return driver.scratch_bytes(); });
   };
   return std::max(on(1), on(INT32_MAX));
 }
 
 // Checks the indices, copies `self` to `out` unless they are the same, and updates it. `scratch` is aligned to 64.
 template <class Op, class T>
-status scatter_value(const scatter_value_job& job, T value, std::byte* scratch, const executor_ref& executor) {
-  return with_scatter_value<Op>(job, value, executor.concurrency(),
+status scatter_value(const scatter_value_work& erased, T value, std::byte* scratch, const executor_ref& executor) {
+  return with_scatter_value<Op>(erased, value, executor.concurrency(),
                                 [&](const auto& driver) { return driver.template run<T>(scratch, executor); });
 }
 

@@ -5,9 +5,6 @@
 
 namespace axfold::detail::inline AXFOLD_ISA::tuning {
 
-// Converted input that a kernel takes at a time: half of the smallest L1.
-inline constexpr index_t converted_bytes = 16384;
-
 // Results that are converted at a time. A multiple of every width, and enough to hide the calls.
 inline constexpr index_t finished_slices = 256;
 

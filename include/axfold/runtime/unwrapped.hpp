@@ -5,11 +5,10 @@
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
-// It is its own fold.
 template <bool Product>
 struct unwrapped {
   using results = type_list<double>;
-  static constexpr int width = 1;
+  static constexpr op_traits traits{.width = 1, .unrolled = false};
 
   // value * 2^exponent
   struct state {
@@ -17,14 +16,12 @@ struct unwrapped {
     doubles<1> exponent;
   };
 
-  template <int N>
+  template <class V>
   static state identity() {
     return {{Product ? 1 : 0, 0}, 0};
   }
 
-  template <class Valid>
-  static state lift(const auto& x, const Valid& /*valid*/) {
-    if constexpr (std::same_as<Valid, no_lanes>) return identity<1>();
+  static state lift(const auto& x) {
     const auto exact = in_two(x);
     return {Product ? exact : exact_product(exact.high, exact.high), 0};
   }
@@ -37,10 +34,7 @@ struct unwrapped {
     return {value * 0x1p-256, a.exponent + b.exponent + 256};
   }
 
-  static unwrapped scan() { return {}; }
-  static void absorb(state& total, const state& part, const auto& /*block*/) { total = combine(total, part); }
-
-  static unrounded<double, 1> finish(const state& total, const auto& /*count*/) {
+  static unrounded<double, 1> finish(const state& total) {
     return every_lane(total.exponent == 0) ? as_unrounded(total.value) : as_unrounded(total.value.high, total.exponent);
   }
 };

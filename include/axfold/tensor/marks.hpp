@@ -1,5 +1,5 @@
-// What a view, an expression or an option remembers of the operands that it was made from. Marks only refuse misuse:
-// `to_expression` drops them, so that no kernel is compiled twice.
+// What a view, an expression or an option remembers of the operands that it was made from. Marks refuse misuse
+// and hint at a layout. `to_expression` drops them, so that no kernel is compiled twice.
 #pragma once
 
 #include <axfold/core/config.hpp>
@@ -16,6 +16,12 @@ namespace mark {
 inline constexpr mark_bits column = 1;
 // Good only until the end of its statement, since it points into a temporary or holds values that were computed once.
 inline constexpr mark_bits transient = 2;
+inline constexpr mark_bits refusing = column | transient;
+
+// The others are for layout.hpp. Operands of several orders give both.
+inline constexpr mark_bits row_major = 4, column_major = 8, any_order = row_major | column_major;
+// The next bit is for the axis before the last.
+inline constexpr mark_bits last_is_short = 16;
 }  // namespace mark
 
 namespace bases {
@@ -57,7 +63,7 @@ template <class X>
 using unmarked_t = typename marking<std::remove_cvref_t<X>>::base;
 
 template <mark_bits Marks, class Base>
-auto with_marks(Base base) {
+AXFOLD_AT_CALL auto with_marks(Base base) {
   if constexpr (Marks == 0)
     return base;
   else

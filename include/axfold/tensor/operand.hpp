@@ -1,7 +1,7 @@
 // What may be an operand or an output, and how its storage is reached.
 #pragma once
 
-#include <axfold/tensor/marks.hpp>
+#include <axfold/tensor/layout.hpp>
 #include <axfold/tensor/tensor.hpp>
 
 #include <iterator>
@@ -38,7 +38,8 @@ struct standard_operand<T> {
 
   template <class Self>
   static auto view_of(Self& range) {
-    return view<std::remove_pointer_t<decltype(std::data(range))>, 1>(std::data(range), {std::size(range)});
+    return view<std::remove_pointer_t<decltype(std::data(range))>, 1>(fitting{}, std::data(range), {std::size(range)},
+                                                                      {1});
   }
 };
 
@@ -56,8 +57,9 @@ concept eigen_object = requires {
 //   make_result<T, Rank>(extents), which makes what an eager call returns at rank 1 and above;
 //   has_own_functions, where `abs(x)` and the like already have a meaning;
 //   is_constant, where evaluate(x) reads nothing that could change;
-//   may_view_temporary, where a temporary x may point into storage that dies with its statement; and
-//   is_column, for a vector that must not broadcast as a row.
+//   may_view_temporary, where a temporary x may point into storage that dies with its statement;
+//   is_column, for a vector that must not broadcast as a row; and
+//   layout, the marks of its storage order and its fixed extents.
 template <class T>
 struct operand_traits : standard_operand<T> {
   // A vector would pass for a range, and one call would have two meanings in one program.
@@ -105,7 +107,8 @@ concept readable = stored<X> || native<X> || evaluated_first<X> || number<std::r
 // The marks of what is made from an operand or an option. X is what a forwarding reference deduces.
 template <class X>
 inline constexpr mark_bits own_marks =
-    marking<std::remove_cvref_t<X>>::bits | (requires { requires traits_of<X>::is_column; } ? mark::column : 0) |
+    (marking<std::remove_cvref_t<X>>::bits & mark::refusing) |
+    (requires { requires traits_of<X>::is_column; } ? mark::column : 0) |
     ((evaluated_first<X> && !requires { requires traits_of<X>::is_constant; }) ||
              (!std::is_lvalue_reference_v<X> && requires { requires traits_of<X>::may_view_temporary; })
          ? mark::transient
@@ -113,6 +116,12 @@ inline constexpr mark_bits own_marks =
 
 template <class... X>
 inline constexpr mark_bits marks_of = (own_marks<X> | ... | 0U);
+
+template <class X>
+inline constexpr mark_bits layout_marks = marking<std::remove_cvref_t<X>>::bits & ~mark::refusing;
+template <class X>
+  requires requires { traits_of<X>::layout; }
+inline constexpr mark_bits layout_marks<X> = traits_of<X>::layout;
 
 // The marks of what is cut from X, or is X with other axes.
 template <class X, int Rank>
@@ -126,7 +135,7 @@ template <stored X>
 using view_t = std::remove_cvref_t<decltype(traits_of<X>::view_of(std::declval<std::remove_reference_t<X>&>()))>;
 
 template <class X>
-auto plain_view(X&& x) {
+AXFOLD_AT_CALL auto plain_view(X&& x) {
   static_assert(stored<X>, "axfold: an expression has no storage to view; eval it first");
   static_assert(!dying_owner<X>, "axfold: a view of a temporary would dangle; give the temporary a name");
   return traits_of<X>::view_of(x);
@@ -156,8 +165,9 @@ concept output = detail::stored<X> && !std::is_const_v<typename detail::view_t<X
 
 // The caller vouches that the storage under a temporary Eigen block outlives the view.
 template <operand X>
-auto as_view(X&& x) {
-  return detail::with_marks < detail::marks_of<X> & detail::mark::column > (detail::plain_view(std::forward<X>(x)));
+AXFOLD_AT_CALL auto as_view(X&& x) {
+  constexpr detail::mark_bits marks = (detail::marks_of<X> & detail::mark::column) | detail::layout_marks<X>;
+  return detail::with_marks<marks>(detail::plain_view(std::forward<X>(x)));
 }
 
 }  // namespace axfold::inline AXFOLD_ISA
@@ -165,7 +175,7 @@ auto as_view(X&& x) {
 namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class X>
-auto as_output(X&& x) {
+AXFOLD_AT_CALL auto as_output(X&& x) {
   static_assert(output<X>, "axfold: an output needs writable storage: not const, and not an expression");
   return plain_view(std::forward<X>(x));
 }

@@ -109,6 +109,11 @@ template <int Rank>
 }
 
 template <int Rank>
+[[gnu::cold, gnu::noinline]] void check_null_view(dims<Rank> extents) {
+  if (product(extents) > 0) raise_bad_view(extents, dims<Rank>::filled(0), 1);
+}
+
+template <int Rank>
 inline dims<Rank> row_major_strides(const dims<Rank>& extents) {
   if (!extents_fit(extents)) raise_bad_view(extents, extents, 1);
   auto strides = extents;

@@ -4,6 +4,10 @@
 #include <axfold/core/element.hpp>
 #include <axfold/tensor/shaped.hpp>
 
+namespace axfold::detail {
+struct fitting {};
+}  // namespace axfold::detail
+
 namespace axfold {
 
 template <element T, int Rank>
@@ -32,9 +36,17 @@ class view : public detail::bases::shaped<T*, Rank> {
     }
   }
 
+  // For the library, where a container has vouched for the extents and strides.
+  [[gnu::always_inline]] AXFOLD_PER_ISA view(detail::fitting /*tag*/, T* data, const dims<Rank>& extents,
+                                             const dims<Rank>& strides)
+      : shaped(data, extents, strides) {
+    if (data == nullptr) [[unlikely]]
+      detail::check_null_view(extents);
+  }
+
   AXFOLD_PER_ISA explicit view(T* data)
     requires(Rank == 0)
-      : view(data, {}) {}
+      : view(detail::fitting{}, data, {}, {}) {}
 
   template <class U>
     requires(std::same_as<const U, T> && !std::same_as<U, T>)

@@ -54,6 +54,12 @@ const same_bits::suite cases([] {
   });
   record<float>("norm2 that overflows", [](auto x, auto... how) { return ax::norm2(x * 2e19F, how...); });
   record<float>("norm3", [](auto x, auto... how) { return ax::reduce<op::norm_lp>(x, op::norm_lp{.p = 3}, how...); });
+  for (const shape& s : shapes) {
+    record<float>("dot of a line", s, data::ordinary, [](auto x, auto... /*how*/) {
+      const auto line = ax::chip<0>(ax::chip<0>(x, 0), 0);
+      return ax::sum(line * line, ax::keepdims);
+    });
+  }
   record<float>("prod", [](auto x, auto... how) { return ax::prod(x * 0.01F + 1, how...); });
   record<float>("var", [](auto x, auto... how) { return ax::var(x, how...); });
   record<float>("max", [](auto x, auto... how) { return ax::max(x, how...); });

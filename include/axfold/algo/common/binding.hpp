@@ -4,9 +4,9 @@
 
 #include <axfold/algo/common/checks.hpp>
 #include <axfold/algo/common/options.hpp>
-#include <axfold/kernel/source.hpp>
-#include <axfold/kernel/store.hpp>
-#include <axfold/ops/tally.hpp>
+#include <axfold/cpu/store.hpp>
+#include <axfold/expr/source.hpp>
+#include <axfold/ops/counted.hpp>
 #include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -28,9 +28,6 @@ struct binding {
   using index_mode = std::conditional_t<one_of<with_index_t, Options...>, with_index_t,
                                         std::conditional_t<only_index, index_only_t, no_index_t>>;
   static constexpr bool with_positions = !std::same_as<index_mode, no_index_t>;
-  static constexpr indexing indices = !with_positions ? indexing::none
-                                      : op::is_single ? indexing::alone
-                                                      : indexing::among_others;
   static constexpr bool omits_nan = one_of<nan::omit_t, Options...> && !std::integral<element>;
   static constexpr bool masked = omits_nan || has_where;
 
@@ -53,7 +50,9 @@ struct binding {
 
   using policy = detail::policy<is_compensated, index_mode>;
   using reducer = reducer_t<Op, work, policy>;
-  static constexpr bool counted = masked && (has_if_empty || !ignores_count<reducer>);
+  static_assert(op_for<reducer, work>, "axfold: an op's identity, lift, combine and finish must agree on one state");
+  static constexpr bool needs_count = has_if_empty || reducer::traits.count != count_use::none;
+  static constexpr bool counted = masked && needs_count;
   // An element passes through accumulate_as, if it is given, before the reducer's own conversion.
   using loaded_as = std::conditional_t<std::same_as<work, element>, typename loaded<reducer, work>::type, work>;
   // accumulate_as changes how a result is reached, not its type.

@@ -66,7 +66,8 @@ inline bool match_axes(strided& aligned, const strided& out, index_span out_exte
 }
 
 // Gives an output the operand's axes, with stride 0 on the reduced ones.
-inline status align_output(strided& aligned, const strided& out, index_span out_extents, const reduction_shape& shape) {
+AXFOLD_SETUP inline status align_output(strided& aligned, const strided& out, index_span out_extents,
+                                        const reduction_shape& shape) {
   aligned.data = out.data;
   aligned.size = out.size;
   aligned.stride[unit_axis] = 0;

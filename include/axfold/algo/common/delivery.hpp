@@ -8,15 +8,16 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // Calls fill(views...) with the outputs of `into`, or with new results, which it returns. make(its type's
 // std::type_identity) gives each of those, and the first is of type First.
 template <class Binding, class First, class Make, class Fill, class... Options>
-auto deliver([[maybe_unused]] const Make& make, const Fill& fill, [[maybe_unused]] const Options&... options) {
+AXFOLD_AT_CALL auto deliver([[maybe_unused]] const Make& make, const Fill& fill,
+                            [[maybe_unused]] const Options&... options) {
   if constexpr (has_option<kind::into, Options...>) {
     // std::apply would put ten more lines before the error about a wrong output.
     const auto& views = get_option<kind::into>(options...).views;
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) AXFOLD_FORCED {
       fill(std::get<I>(views)...);
     }(std::make_index_sequence<option_t<kind::into, Options...>::elements::size>{});
   } else {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) AXFOLD_FORCED {
       auto results = std::make_tuple(
           make(std::type_identity<std::conditional_t<I == 0, First, typename Binding::template result_t<I>>>{})...);
       fill(as_view(std::get<I>(results))...);
@@ -27,8 +28,8 @@ auto deliver([[maybe_unused]] const Make& make, const Fill& fill, [[maybe_unused
 
 // New results have `Rank` axes and the family of the operand X, and are plain numbers where no axis is left.
 template <class Binding, class X, int Rank, class Fill, class... Options>
-auto deliver_reduced(const reduction_shape& shape, const Fill& fill, const Options&... options) {
-  const auto make = [&]<class T>(std::type_identity<T>) {
+AXFOLD_AT_CALL auto deliver_reduced(const reduction_shape& shape, const Fill& fill, const Options&... options) {
+  const auto make = [&]<class T>(std::type_identity<T>) AXFOLD_FORCED {
     if constexpr (Rank == 0) {
       return T{};
     } else {

@@ -1,21 +1,21 @@
 // Plans and runs the loops that write a formula's values to an output.
 #pragma once
 
+#include <axfold/cpu/map/map_kernel.hpp>
 #include <axfold/exec/executor.hpp>
-#include <axfold/kernel/map.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // A `mapping` without its type.
 struct map_step {
   const void* mapping;
-  void (*run)(const void*, const strided*, int, const slab&);
+  void (*run)(const void*, const strided*, int, const work_box&);
   index_t folded_lanes = tuning::folded_map_lanes;
 
   template <class Mapping>
   static map_step of(const Mapping& typed) {
     return {&typed,
-            [](const void* erased, const strided* operands, int rank, const slab& box) {
+            [](const void* erased, const strided* operands, int rank, const work_box& box) {
               (*static_cast<const Mapping*>(erased))(operands, rank, box);
             },
             std::min(Mapping::staged_lanes, tuning::folded_map_lanes)};
@@ -42,7 +42,7 @@ inline void run_map(std::span<strided> operands, index_span extents, const map_s
   std::rotate(operands.begin(), operands.end() - 1, operands.end());
   for (int axis = 0; axis < rank; ++axis) walk_forwards(operands, 1, axis, extents[static_cast<std::size_t>(axis)]);
   loop_nest nest;
-  make_loops(nest, operands, 1, extents, ~0U);
+  make_loops(nest, operands, operands.first(1), extents, ~0U);
   std::rotate(operands.begin(), operands.begin() + 1, operands.end());
 
   const loop width = nest[0];
@@ -52,10 +52,11 @@ inline void run_map(std::span<strided> operands, index_span extents, const map_s
     return x.stride[rows.axis] == x.size && absolute(x.stride[width.axis]) > x.size;
   });
   const auto run_box = [&](index_t outer, index_t top, index_t bottom, index_t left, index_t right) {
-    slab box{{},      {right - left, width.axis},
-             no_loop, {(bottom - top) / copies, rows.axis},
-             no_loop, no_loop,
-             copies,  transposes && copies == 1 ? tuning::near_block : 1};
+    work_box box{{},
+                 {right - left, width.axis},
+                 {(bottom - top) / copies, rows.axis},
+                 copies,
+                 transposes && copies == 1 ? tuning::near_block : 1};
     nest.locate(2, outer, box.start);
     box.start[width.axis] = left;
     box.start[rows.axis] = top;

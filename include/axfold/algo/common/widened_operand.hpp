@@ -43,7 +43,7 @@ concept widens_under = is_wrapping_expression<unmarked_t<X>> && has_wider_result
 
 // The operand itself, or the expression to take in its place.
 template <class Op, class... Options, class X>
-decltype(auto) widened_operand(X&& x) {
+AXFOLD_AT_CALL decltype(auto) widened_operand(X&& x) {
   if constexpr (widens_under<X, Op, Options...>) {
     constexpr bool floating = !user_op<Op> && all_floating(results_t<Op, element_t<X>>{});
     return with_marks<marks_of<X>>(widened<floating>(to_expression(std::forward<X>(x))));

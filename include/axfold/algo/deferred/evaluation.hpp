@@ -41,7 +41,7 @@ class evaluation {
     const auto clobbered = [&](const Job* work) {
       return product(work->extents) > 0 &&
              std::any_of(work->inputs.begin(), work->inputs.end(), [&](const strided& leaf) {
-               return !is_pending(leaf) && may_clobber({&leaf, 1}, work->extents, outputs, out_extents);
+               return !leaf.is_pending && may_clobber({&leaf, 1}, work->extents, outputs, out_extents);
              });
     };
     return clobbered(&root) || std::any_of(checked_.begin(), checked_.end(), clobbered);
@@ -70,7 +70,7 @@ class evaluation {
 
   // Each job under a leaf, once.
   void check(const strided& leaf) {
-    if (!is_pending(leaf)) return;
+    if (!leaf.is_pending) return;
     const Job* const work = awaited(leaf).maker;
     if (std::count(checked_.begin(), checked_.end(), work) > 0) return;
     checked_.push_back(work);
@@ -105,8 +105,8 @@ template <class Formula, int Rank>
 void compute_deferred([[maybe_unused]] expression<Formula, Rank>& x, [[maybe_unused]] const executor_ref& executor) {
   if constexpr (defers<Formula>) {
     const auto results = std::make_shared<evaluation<std::enable_if_t<defers<Formula>, job>>>(executor);
-    for (strided& leaf : x.leaves) {
-      if (is_pending(leaf)) leaf = results->settle(leaf, Rank);
+    for (leaf<Rank>& each : x.leaves) {
+      if (each.is_pending) each = leaf<Rank>::of(results->settle(each, Rank));
     }
     x.owned = keep_both(std::move(x.owned), results);
   }

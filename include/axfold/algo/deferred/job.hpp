@@ -24,9 +24,6 @@ struct job {
   // The operands are the inputs, one to spare and the outputs, all with the job's axes.
   runner* run = nullptr;
   const void* self = nullptr;
-  int lanes = 0;  // of its reducer, or 0 if every order of operations gives the same bits
-  indexing indices = indexing::none;
-  bool merges_dearly = false;
 
   // The rest is for a job that others wait for.
   std::span<const job_result> results{};
@@ -80,7 +77,7 @@ inline const job_result& awaited(const strided& leaf) { return *reinterpret_cast
 
 // The pending leaf of a result that has the job's axes, or only its kept ones.
 inline strided pending_leaf(const job_result& result, bool keeps_reduced) {
-  strided leaf{const_cast<std::byte*>(bytes_of(&result)), 0, {}};
+  strided leaf{const_cast<std::byte*>(bytes_of(&result)), result.size, {}, true};
   const job& maker = *result.maker;
   index_t* stride = leaf.stride;
   for (int axis = 0; axis < maker.rank(); ++axis) {
@@ -107,7 +104,7 @@ inline strided settled(const strided& leaf, int rank, const index_t* box, std::b
 inline int depth_above(std::span<const strided> inputs) {
   int depth = 0;
   for (const strided& leaf : inputs) {
-    if (is_pending(leaf)) depth = std::max(depth, awaited(leaf).maker->depth + 1);
+    if (leaf.is_pending) depth = std::max(depth, awaited(leaf).maker->depth + 1);
   }
   return depth;
 }

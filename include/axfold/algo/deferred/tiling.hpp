@@ -1,9 +1,8 @@
-// Cuts a call, and the deferred reductions under it, into tiles along kept axes that they share. No cut changes a
-// result: one that would is made coarser, or given up.
+// Cuts a call, and the deferred reductions under it, into tiles along kept axes that they share.
 #pragma once
 
 #include <axfold/algo/deferred/job.hpp>
-#include <axfold/plan/planner.hpp>
+#include <axfold/plan/tuning.hpp>
 #include <axfold/tensor/overlap.hpp>
 
 #include <vector>
@@ -37,7 +36,6 @@ class tiling {
     tile_ = whole_;
     if (product(root.extents) > 0) choose_tile();
     if (cut_ != 0 && overwrites_input()) tile_ = whole_;
-    while (tile_ != whole_ && !keeps_order()) coarsen();
     if (tile_ == whole_) cut_ = 0;
   }
 
@@ -98,7 +96,7 @@ class tiling {
     operands.resize(work.inputs.size() + 1 + (&work == &root_ ? outputs_.size() : work.results.size()));
     strided* next = operands.data();
     for (const strided& leaf : work.inputs) {
-      const step* const maker = is_pending(leaf) ? step_of(awaited(leaf).maker) : nullptr;
+      const step* const maker = leaf.is_pending ? step_of(awaited(leaf).maker) : nullptr;
       *next++ = maker != nullptr ? settled(leaf, work.rank(), part_of(*maker, extents).data(), scratch_of(*maker))
                                  : moved(as_whole(leaf, work.rank()));
     }
@@ -182,7 +180,7 @@ class tiling {
 
   void trace_from(const step& from, axis_bits axes, bool descend) {
     for (const strided& leaf : from.work->inputs) {
-      if (!is_pending(leaf)) continue;
+      if (!leaf.is_pending) continue;
       step next{awaited(leaf).maker, {}, 0};
       if (finished_of(next.work) != nullptr || std::count(apart_.begin(), apart_.end(), next.work) > 0) continue;
       next.follows.fill(-1);
@@ -206,7 +204,7 @@ class tiling {
   void for_each_stored(bool with_outputs, const Visit& visit) const {
     for (const step& each : steps_) {
       for (const strided& leaf : each.work->inputs) {
-        if (!is_pending(leaf)) visit(each, leaf);
+        if (!leaf.is_pending) visit(each, leaf);
       }
     }
     for (const strided& out : outputs_.first(with_outputs ? outputs_.size() : 0)) visit(steps_.back(), out);
@@ -263,33 +261,6 @@ class tiling {
     return found;
   }
 
-  // Whether every reduction takes its elements in the same order in a tile as in the whole.
-  [[nodiscard]] bool keeps_order() const {
-    box_of start, last;
-    locate(tiles() - 1, start, last);
-    std::vector<strided> operands;
-    const auto plan_for = [&](const step& at, const box_of& extents) {
-      const box_of box = bind(at, {}, extents, nullptr, operands);
-      for (strided& x : operands) x.data = bytes_of(operands.data());  // a plan may move these, and reads none
-      reduction_plan plan;
-      plan_reduction(plan, operands, at.work->inputs.size(), {box.data(), at.work->extents.size()}, at.work->reduced,
-                     at.work->lanes, at.work->indices, at.work->merges_dearly);
-      return plan;
-    };
-    return std::all_of(steps_.begin(), steps_.end(), [&](const step& at) {
-      if (at.work->lanes == 0) return true;
-      const reduction_plan uncut = plan_for(at, whole_);
-      return uncut.same_order(plan_for(at, tile_)) && uncut.same_order(plan_for(at, last));
-    });
-  }
-
-  void coarsen() {
-    const int axis = cut_order_.back();
-    index_t& extent = tile_[static_cast<std::size_t>(axis)];
-    extent = std::min(2 * extent, whole_[static_cast<std::size_t>(axis)]);
-    if (extent == whole_[static_cast<std::size_t>(axis)]) cut_order_.pop_back();
-  }
-
   [[nodiscard]] pieces pieces_along(int axis) const {
     const index_t size = tile_[static_cast<std::size_t>(axis)];
     return {whole_[static_cast<std::size_t>(axis)], size, size / 2 + 1};
@@ -302,7 +273,7 @@ class tiling {
 
   // A pending leaf has no address until its job is finished.
   [[nodiscard]] strided as_whole(const strided& leaf, int rank) const {
-    if (!is_pending(leaf)) return leaf;
+    if (!leaf.is_pending) return leaf;
     const Job* const maker = awaited(leaf).maker;
     const finished* const found = finished_of(maker);
     return settled(leaf, rank, maker->extents.data(), found == nullptr ? nullptr : found->storage);

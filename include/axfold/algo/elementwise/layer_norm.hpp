@@ -27,33 +27,32 @@ struct measuring {
 };
 
 template <class T, class Policy>
-struct standardising : decltype(variance_of<T, Policy>(0, false)) {
+struct standardising : variance<T, Policy> {
   using real = fractional_t<T>;
   using results = type_list<std::conditional_t<long_integer<T>, T, real>, real, real, real>;
 
   double eps;
 
-  template <int N>
-  auto finish(const auto& state, const doubles<N>& count) const {
+  template <class Work, class Frame, int N>
+  auto finish(const moments<Work, Frame, N>& all) const {
+    const doubles<N> spread = this->in_frame(all);
     if constexpr (long_integer<T>) {
-      return in_frame(state.origin, state.inner.mean, this->inner.finish(state.inner, count), doubles<N>(1));
+      return standardised(all.frame, all.mean, spread, doubles<N>(1));
     } else if constexpr (std::same_as<T, double>) {
-      const doubles<N> factor = two_to_the(-state.exponent);
-      return in_frame(factor, state.inner.mean, this->inner.finish(state.inner, count), factor);
+      return standardised(all.frame, all.mean, spread, all.frame);
     } else {
-      const auto mean = this->mean_of(state);
-      const doubles<N> variance = plain_variance<T, Policy>::finish(state, count);
-      const doubles<N> size = square(mean.high) + variance;
+      const auto mean = as_total<double>(all.mean);
+      const doubles<N> size = square(mean.high) + spread;
       const auto factor = select(size > 0x1p120, doubles<N>(0x1p-64), keep(size < 0x1p-120, doubles<N>(0x1p64), 1));
-      return in_frame(factor, mean * factor, variance * square(factor), factor);
+      return standardised(factor, mean * factor, spread * square(factor), factor);
     }
   }
 
  private:
   // The mean and the variance are those of the elements times the factor.
   template <int N>
-  auto in_frame(const auto& frame, const twofold<doubles<N>>& mean, const doubles<N>& variance,
-                const doubles<N>& factor) const {
+  auto standardised(const auto& frame, const twofold<doubles<N>>& mean, const doubles<N>& variance,
+                    const doubles<N>& factor) const {
     const auto high = convert<real>(mean.high);
     const doubles<N> padding = factor * eps * factor;
     const doubles<N> spread = select(isfinite(padding), sqrt(variance + padding), factor * std::sqrt(eps));
@@ -64,7 +63,7 @@ struct standardising : decltype(variance_of<T, Policy>(0, false)) {
 };
 
 template <>
-struct definition<standardise> : single_op<standardise> {
+struct definition<standardise> : tuple_op<standardise> {
   static status check(const standardise& op) {
     if (every_lane(isfinite(doubles<1>(op.eps))) && op.eps >= 0) return {};
     return status::failure(errc::invalid_argument, "layer_norm: eps is %g; it must be finite and at least 0", op.eps);
@@ -72,12 +71,7 @@ struct definition<standardise> : single_op<standardise> {
 
   template <class T, class Policy>
   static standardising<T, Policy> bind(const standardise& op) {
-    return {variance_of<T, Policy>(0, false), op.eps};
-  }
-
-  template <class Policy>
-  static auto assemble(auto& results) {
-    return std::move(results);
+    return {{0, false}, op.eps};
   }
 };
 

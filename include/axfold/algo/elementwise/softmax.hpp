@@ -1,32 +1,28 @@
-// softmax and log_softmax. Their loops know only plain floats and doubles: any other operand or output passes through
-// a block of scratch, a few slices at a time.
+// softmax and log_softmax. The loops of the first know only plain floats and doubles: any other operand or output
+// passes through a block of scratch, a few slices at a time.
 #pragma once
 
 #include <axfold/algo/elementwise/assign.hpp>
 #include <axfold/algo/elementwise/same_shape.hpp>
-#include <axfold/kernel/normalise.hpp>
+#include <axfold/cpu/softmax_kernel.hpp>
+#include <axfold/expr/operators.hpp>
+#include <axfold/ops/logsumexp.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Whether lanes go along a slice or across slices. It fixes the order of additions, so only the operand decides, and a
-// deferred result counts as the tensor that it stands for.
-template <class Formula, int Rank>
-bool normalises_rows(const expression<Formula, Rank>& x, int axis) {
-  auto leaves = x.leaves;
-  for (strided& leaf : leaves) {
-    if (is_pending(leaf)) leaf = settled(leaf, Rank, awaited(leaf).maker->extents.data(), nullptr);
-  }
+// Whether lanes are best taken along a slice, and not across slices.
+inline bool normalises_rows(const strided& out, index_span extents, int axis) {
   loop_nest kept;
-  make_loops(kept, leaves, leaves.size(), x.shape, ~axis_bit(axis));
-  return x.extent(axis) >= 2 * softmax_lanes &&
-         (kept[0].extent < softmax_lanes || pitch_of(leaves, axis) < pitch_of(leaves, kept[0].axis));
+  make_loops(kept, {&out, 1}, {&out, 1}, extents, ~axis_bit(axis));
+  return extents[static_cast<std::size_t>(axis)] >= 2 * order::lanes &&
+         (kept[0].extent < order::lanes || absolute(out.stride[axis]) < absolute(out.stride[kept[0].axis]));
 }
 
-template <class T, bool Log, std::size_t Inputs>
+template <class T, std::size_t Inputs>
 struct softmax_runner {
-  using kernel = normalising<T, Log>;
+  using kernel = softmax_kernel<T>;
   static constexpr index_t size = sizeof(T);
-  static constexpr index_t lanes = softmax_lanes;
+  static constexpr index_t lanes = kernel::width;
 
   map_step read, write;            // from the operand to T, and from T to the output
   bool reads_plain, writes_plain;  // whether those only copy
@@ -37,7 +33,7 @@ struct softmax_runner {
   void operator()(std::span<strided> operands, index_span extents, const executor_ref& executor) const {
     operands[Inputs] = operands.back();
     loop_nest kept;
-    make_loops(kept, operands, operands.size(), extents, ~axis_bit(axis));
+    make_loops(kept, operands, operands, extents, ~axis_bit(axis));
     // A strip takes its slices from the nearest loop that fills a pack.
     for (int i = 1; i < kept.count && kept[0].extent < lanes; ++i) {
       if (kept[i].extent > kept[0].extent) std::swap(kept.loops[0], kept.loops[i]);
@@ -50,10 +46,9 @@ struct softmax_runner {
 
     // Columns come in whole packs, so what is left of them gets a strip of its own.
     const index_t fitting = tuning::softmax_block_bytes / size / length;
-    const index_t strip = by_rows ? std::max<index_t>(fitting, 1)
-                          : direct_in && direct_out
-                              ? tuning::softmax_strip
-                              : std::clamp(fitting - fitting % lanes, lanes, tuning::softmax_strip);
+    const index_t strip = by_rows                   ? std::max<index_t>(fitting, 1)
+                          : direct_in && direct_out ? kernel::strip
+                                                    : std::clamp(fitting - fitting % lanes, lanes, kernel::strip);
     const index_t ragged = by_rows ? 0 : across.extent % lanes;
     const index_t full_strips = divide_up(across.extent - ragged, strip);
     const index_t strips = full_strips + (ragged > 0 ? 1 : 0);
@@ -106,22 +101,23 @@ struct softmax_runner {
 };
 
 // It is safe to write while reading.
-template <bool Log, class Out, int Rank, class Formula>
-void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& x, int axis, bool by_rows,
+template <class Out, int Rank, class Formula>
+void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& x, int axis,
                    const executor_ref& executor) {
   using T = value_t<Formula>;
   const mapping<Formula> read{x.formula};
   const auto convert_back = converted<canonical_t<Out>, converting_result>(input<T>{});
   const mapping<std::remove_const_t<decltype(convert_back)>> write{convert_back};
   const strided target = erase(out);
-  const softmax_runner<T, Log, Formula::leaves::size> runner{map_step::of(read),
-                                                             map_step::of(write),
-                                                             std::derived_from<Formula, input<T>>,
-                                                             std::same_as<canonical_t<Out>, T>,
-                                                             axis,
-                                                             by_rows};
+  const softmax_runner<T, Formula::leaves::size> runner{map_step::of(read),
+                                                        map_step::of(write),
+                                                        std::derived_from<Formula, input<T>>,
+                                                        std::same_as<canonical_t<Out>, T>,
+                                                        axis,
+                                                        normalises_rows(target, x.shape, axis)};
   if constexpr (defers<Formula>) {
-    run_in_tiles(job{x.leaves, x.shape, axis_bit(axis)}, {&target, 1}, executor, runner);
+    const auto leaves = erase(x.leaves);
+    run_in_tiles(job{leaves, x.shape, axis_bit(axis)}, {&target, 1}, executor, runner);
   } else {
     std::array<strided, Formula::leaves::size + 2> operands;
     std::copy(x.leaves.begin(), x.leaves.end(), operands.begin());
@@ -129,6 +125,34 @@ void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& 
     runner(operands, x.shape, executor);
   }
 }
+
+// `logsumexp` in two parts, since a large peak has no digits left for the rest. The first is NaN unless it is finite.
+struct log_shares {};
+
+template <class T>
+struct log_sum_in_parts : log_sum_exp<T, policy<>> {
+  using results = type_list<T, T>;
+
+  static auto finish(const auto& all) {
+    return std::tuple{keep(isfinite(all.peak), all.peak, not_a_number<T>), log_of_one_plus(collapse(all.rest))};
+  }
+};
+
+template <>
+struct definition<log_shares> : tuple_op<log_shares> {
+  template <class T, class Policy>
+  static log_sum_in_parts<T> bind(const log_shares& /*op*/) {
+    return {};
+  }
+};
+
+// An element that is -infinity has no share, whatever else its slice holds.
+struct log_share {
+  template <class T, int N>
+  AXFOLD_INLINE pack<T, N> operator()(const pack<T, N>& x, const pack<T, N>& peak, const pack<T, N>& rest) const {
+    return select(signed_bits(x) == signed_bits(pack<T, N>(-infinity<T>)), x, x - peak - rest);
+  }
+};
 
 // The elements as T. 64-bit integers lose their peak first, while they still have all their digits.
 template <class T, int Axis, class Formula, int Rank>
@@ -154,8 +178,12 @@ auto softmax_of(X& x, const Options&... options) {
       }
     }();
     const executor_ref executor = executor_among(options...);
-    write_safely(out, values, executor,
-                 [&](const auto& to) { write_softmax<Log>(to, values, axis, normalises_rows(given, axis), executor); });
+    if constexpr (Log) {
+      const auto [peak, rest] = axfold::reduce<log_shares, axes<axis>>(values, keepdims, defer);
+      axfold::assign(out, make_call<T>(log_share{}, values, peak, rest), execution{{}, executor});
+    } else {
+      write_safely(out, values, executor, [&](const auto& to) { write_softmax(to, values, axis, executor); });
+    }
   };
   return deliver_same_shape<X>(given.shape, fill, options...);
 }

@@ -20,7 +20,7 @@ struct chunk_binding : Binding {
 // Of the built-in parameters, only a norm's p changes what a state means.
 template <class Op>
 bool same_powers([[maybe_unused]] const Op& a, [[maybe_unused]] const Op& b) {
-  if constexpr (requires { parameter{a.p}; })
+  if constexpr (lp_norm<Op>)
     return double{parameter{a.p}} == double{parameter{b.p}};
   else
     return true;
@@ -71,8 +71,8 @@ class accumulator {
     under_nan_policy([&]<class Nan>(Nan) {
       using reading = detail::chunk_binding<detail::binding<Op, element_type, Tags..., Nan>,
                                             detail::has_option<detail::kind::where, Options...>>;
-      detail::reduce_to_partials(detail::make_reduction<reading>(values, reduced, bound().reducer, options...),
-                                 incoming_.data(), detail::executor_among(options...));
+      detail::reduce_to_partials<reducer>(detail::make_reduction<reading>(values, reduced, bound().op, options...),
+                                          incoming_.data(), detail::executor_among(options...));
     });
     take_incoming(values.shape, shape.slice_size());
   }
@@ -114,11 +114,11 @@ class accumulator {
     for (int axis = joined; axis < Rank; ++axis) {
       if (detail::contains(reduced, axis)) extents.at(axis) = axis == joined ? slice_size_ : 1;
     }
-    const partial nothing = bound().template identity<1>();
+    const partial nothing = detail::identity_at<1>(bound());
     return under_nan_policy([&]<class Nan>(Nan policy) {
       return detail::finish_partials<detail::binding<Op, element_type, Tags..., Nan, Options...>, detail::absent,
                                      detail::result_rank<reduced, Rank, Options...>>(
-          bound().reducer, started_ ? states_.data() : &nothing, {extents, reduced}, Tags{}..., policy, options...);
+          bound().op, started_ ? states_.data() : &nothing, {extents, reduced}, Tags{}..., policy, options...);
     });
   }
 
@@ -144,7 +144,7 @@ class accumulator {
     return parameters;
   }
 
-  [[nodiscard]] detail::counting<reducer> bound() const {
+  [[nodiscard]] detail::counted<reducer> bound() const {
     return {binding::op::template bind<typename binding::work, typename binding::policy>(parameters_)};
   }
 
@@ -179,7 +179,7 @@ class accumulator {
   void take_incoming(const dims<Rank>& extents, index_t slice_size) {
     const auto op = bound();
     for (std::size_t i = 0; started_ && i < states_.size(); ++i)
-      incoming_[i] = op.combine(states_[i], op.shifted(incoming_[i], static_cast<double>(slice_size_)));
+      incoming_[i] = op.combine(states_[i], renumbered(incoming_[i], slice_size_));
     states_.swap(incoming_);
     extents_ = extents;
     slice_size_ += slice_size;

@@ -10,12 +10,15 @@ template <class Reduction, class Storing, std::size_t Results>
 class deferred_reduction {
  public:
   deferred_reduction(Reduction work, const Storing& store, const std::array<index_t, Results>& sizes, bool column_major)
-      : work_(std::move(work)), store_(store), job_(work_.as_job()) {
+      : work_(std::move(work)),
+        store_(store),
+        inputs_(erase(work_.leaves)),
+        job_{inputs_, work_.extents, work_.reduced} {
     for (std::size_t i = 0; i < Results; ++i) results_[i] = {&job_, sizes[i]};
     job_.runs(*this);
     job_.results = results_;
     job_.check = [](const void* self) {
-      const auto& from = static_cast<const deferred_reduction*>(self)->work_.accumulate.from;
+      const auto& from = static_cast<const deferred_reduction*>(self)->work_.work.source;
       return check_formulas(from.values, from.where);
     };
     job_.column_major = column_major;
@@ -26,7 +29,7 @@ class deferred_reduction {
   deferred_reduction& operator=(const deferred_reduction&) = delete;
 
   void operator()(std::span<strided> operands, index_span box, const executor_ref& executor) const {
-    work_.run_box(operands, box, executor, store_);
+    work_.run_box(operands, box, executor, result_store::of<decltype(work_.work.source)>(store_));
   }
 
   [[nodiscard]] const job_result& result(std::size_t i) const { return results_[i]; }
@@ -34,6 +37,7 @@ class deferred_reduction {
  private:
   Reduction work_;
   Storing store_;
+  std::array<strided, Reduction::inputs> inputs_;
   job job_;
   std::array<job_result, Results> results_{};
 };
@@ -60,14 +64,15 @@ auto deferred_results(const Reduction& work, const Options&... options) {
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     using types = type_list<canonical_t<typename Binding::template result_t<I>>...>;
     require(Binding::template check_slices<typename types::template at<I>...>(work.shape()));
-    const auto store = make_storing<Binding, typename types::template at<I>...>(work.accumulate.op, options...);
+    const auto store = make_result_writer(
+        work.work.fold, Binding::template make_writers<typename types::template at<I>...>(options...));
     const auto node = std::make_shared<const deferred_reduction<Reduction, std::decay_t<decltype(store)>, types::size>>(
         work, store, std::array{index_t{sizeof(typename types::template at<I>)}...},
         has_column_major_results<X, Rank>());
     constexpr mark_bits marks =
         (marks_of<X, Options...> & mark::transient) | marks_of<decltype(make_result<X, float, Rank>(extents))>;
     std::tuple results{with_marks<marks>(expression<pending_input<typename types::template at<I>>, Rank>{
-        {}, extents, {pending_leaf(node->result(I), keeps_reduced<Options...>)}, node})...};
+        {}, extents, {leaf<Rank>::of(pending_leaf(node->result(I), keeps_reduced<Options...>))}, node})...};
     return Binding::op::template assemble<typename Binding::policy>(results);
   }(std::make_index_sequence<Binding::results::size>{});
 }

@@ -3,10 +3,11 @@
 
 #include <axfold/algo/common/widened_operand.hpp>
 #include <axfold/algo/reduce/defer.hpp>
-#include <axfold/algo/reduce/tiny.hpp>
+#include <axfold/algo/reduce/roads.hpp>
 #include <axfold/ops/extremum.hpp>
 #include <axfold/ops/norm.hpp>
 #include <axfold/ops/product.hpp>
+#include <axfold/ops/sum.hpp>
 #include <axfold/ops/variance.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -16,33 +17,27 @@ using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind
                                 kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
                                 kind::compensated, kind::on, kind::across, kind::defer>;
 
-template <class X>
-decltype(auto) view_or_expression(X& x) {
-  if constexpr (stored<X>)
-    return traits_of<X>::view_of(x);
-  else
-    return to_expression(x);
-}
-
-// X is the type of the user's operand, which decides the family of the result.
-template <class Binding, axis_bits Reduced, class X, class Operand, class... Options>
-auto reduce_now(const Operand& x, const Options&... options) {
-  const axis_bits reduced = reduced_axes(Reduced, Operand::rank, options...);
-  const auto fill = [&]<class... Views>(const Views&... views) {
-    if constexpr (stored<Operand> && Binding::results::size == 1 && sizeof...(Views) == 1 && !Binding::has_where &&
-                  !has_option<kind::along, Options...>) {
-      if (reduce_tiny<Binding, Reduced>(x, views..., options...)) return;
+template <class Binding, call_facts Known, class X, class... Options>
+AXFOLD_AT_CALL auto reduce_now(X& x, const Options&... options) {
+  constexpr int rank = Known.layout.rank;
+  const auto call =
+      make_reduction<Binding>(to_expression(x), reduced_axes(Known.reduced, rank, options...), options...);
+  using elements = decltype(call.work.source);
+  const auto fill = [&]<class... Views>(const Views&... views) AXFOLD_FORCED {
+    require(Binding::template check_slices<typename Views::value_type...>(call.shape()));
+    const auto results =
+        make_result_writer(call.work.fold, Binding::template make_writers<typename Views::value_type...>(options...));
+    if constexpr (defers<elements>) {
+      call.run(executor_among(options...), result_store::of<elements>(results),
+               aligned(views, call.extents, call.reduced)...);
+    } else if constexpr (Known.is_lines() && fits_line<decltype(call.work.fold), elements>) {
+      run_as_lines<Known>(call, results,
+                          aligned_at_call(leaf_of(views), views.extents(), call.extents, call.reduced)...);
+    } else {
+      run_on_any_road<Known>(call, results, executor_among(options...), views...);
     }
-    // Out of line and with no captures, so that a tiny call sets up nothing for it.
-    [](const Operand& from, axis_bits over, const Views&... to, const Options&... given) __attribute__((noinline)) {
-      const auto reduction = make_reduction<Binding>(to_expression(from), over, given...);
-      require(Binding::template check_slices<typename Views::value_type...>(reduction.shape()));
-      reduction.run(executor_among(given...),
-                    make_storing<Binding, typename Views::value_type...>(reduction.accumulate.op, given...), to...);
-    }(x, reduced, views..., options...);
   };
-  return deliver_reduced<Binding, X, result_rank<Reduced, Operand::rank, Options...>>({x.extents(), reduced}, fill,
-                                                                                      options...);
+  return deliver_reduced<Binding, X&, result_rank<Known.reduced, rank, Options...>>(call.shape(), fill, options...);
 }
 
 // No axis named means all of them.
@@ -58,7 +53,7 @@ template <class T>
 concept option = requires { typename std::remove_cvref_t<T>::option_kind; } || reduction_op<std::remove_cvref_t<T>>;
 
 template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Options>
-auto reduce(Given&& given, const Options&... options) {
+AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   decltype(auto) x = detail::widened_operand<Op, Options...>(std::forward<Given>(given));
   using X = decltype(x);
@@ -80,13 +75,19 @@ auto reduce(Given&& given, const Options&... options) {
   } else if constexpr (detail::has_option<detail::kind::across, Options...>) {
     return detail::get_option<detail::kind::across>(options...).template reduce<binding, reduced, X>(x, options...);
   } else {
-    return detail::reduce_now<binding, reduced, X>(detail::view_or_expression(x), options...);
+    constexpr bool has_along = detail::has_option<detail::kind::along, Options...>;
+    constexpr detail::call_facts known{.layout = {has_along ? 0 : detail::layout_marks<X>, rank},
+                                       .reduced = reduced,
+                                       .has_along = has_along,
+                                       .has_executor = detail::has_option<detail::kind::on, Options...>,
+                                       .has_new_outputs = !detail::has_option<detail::kind::into, Options...>};
+    return detail::reduce_now<binding, known>(x, options...);
   }
 }
 
 #define AXFOLD_SHORT_FORM(name)                                                                      \
   template <int... Axes, operand X, option... Options>                                               \
-  auto name(X&& x, Options&&... options) {                                                           \
+  AXFOLD_AT_CALL auto name(X&& x, Options&&... options) {                                            \
     return axfold::reduce<op::name, detail::short_axes<Axes...>>(std::forward<X>(x),                 \
                                                                  std::forward<Options>(options)...); \
   }
@@ -103,12 +104,12 @@ AXFOLD_SHORT_FORM(norm2)
 #undef AXFOLD_SHORT_FORM
 
 template <int... Axes, operand X, option... Options>
-auto argmin(X&& x, Options&&... options) {
+AXFOLD_AT_CALL auto argmin(X&& x, Options&&... options) {
   return axfold::min<Axes...>(std::forward<X>(x), index_only, std::forward<Options>(options)...);
 }
 
 template <int... Axes, operand X, option... Options>
-auto argmax(X&& x, Options&&... options) {
+AXFOLD_AT_CALL auto argmax(X&& x, Options&&... options) {
   return axfold::max<Axes...>(std::forward<X>(x), index_only, std::forward<Options>(options)...);
 }
 

@@ -2,15 +2,15 @@
 #pragma once
 
 #include <axfold/algo/common/delivery.hpp>
-#include <axfold/algo/common/driver.hpp>
 #include <axfold/algo/deferred/evaluation.hpp>
+#include <axfold/cpu/reduce/driver.hpp>
+#include <axfold/cpu/reduce/line_kernel.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // Plans and runs. `operands` has the inputs, room for the positions and the aligned outputs.
 AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t inputs, const reduction_shape& shape,
-                                     int lanes, indexing indices, const reduction_steps& steps,
-                                     const executor_ref& executor) {
+                                     const reduction_steps& steps, const executor_ref& executor) {
   if (shape.slices() == 0) return;
   per_axis padded;
   const index_span out_extents = shape.result_extents(padded, true);
@@ -19,77 +19,91 @@ AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t in
   const bool store_last =
       shape.slice_size() > 0 && may_clobber(operands.first(inputs), shape.extents, outputs, out_extents);
   reduction_plan plan;
-  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, lanes, indices, steps.kernels->merges_dearly);
+  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, steps.kernels->traits);
   run_reduction(plan, steps, executor, store_last);
 }
 
-template <class Reducer, class Source, int Rank, indexing Indices, bool Counted = Source::masked>
+// An output with the operand's axes, and stride 0 on the reduced ones.
+template <int Rank, int From>
+AXFOLD_AT_CALL leaf<Rank> aligned_at_call(const leaf<From>& out, const dims<From>& out_extents,
+                                          const dims<Rank>& extents, axis_bits reduced) {
+  // The usual output has just the kept axes.
+  leaf<Rank> found{out.data, out.size, {}};
+  bool fits = From == Rank - std::popcount(reduced);
+  if constexpr (From > 0) {
+    AXFOLD_UNROLL(8)
+    for (std::size_t axis = 0, next = 0; axis != found.stride.size(); ++axis) {
+      if (!fits || contains(reduced, static_cast<int>(axis))) continue;
+      fits = out_extents[next] == extents[axis];
+      found.stride[axis] = out.stride[next++];
+    }
+  }
+  if (fits) return found;
+  strided other;
+  require(align_output(other, out, dims<From>(out_extents), {dims<Rank>(extents), reduced}));
+  return leaf<Rank>::of(other);
+}
+
+template <int Rank, class T, int From>
+AXFOLD_OUT_OF_LINE leaf<Rank> aligned(const view<T, From>& out, const dims<Rank>& extents, axis_bits reduced) {
+  return aligned_at_call(leaf_of(out), out.extents(), extents, reduced);
+}
+
+template <class Op, class Source, int Rank>
 struct reduction {
-  using tallying = detail::tallying<Reducer, Counted>;
   static constexpr std::size_t inputs = Source::leaves::size;
 
-  accumulation<tallying, Source> accumulate;
+  fold_over<Op, Source> work;
   dims<Rank> extents;
   axis_bits reduced;
-  std::array<strided, inputs> leaves;
+  std::array<leaf<Rank>, inputs> leaves;
   keeper owned;
-  bool any_order;  // of operations gives the same bits
 
-  [[nodiscard]] reduction_shape shape() const { return {extents, reduced}; }
+  [[nodiscard]] AXFOLD_AT_CALL reduction_shape shape() const { return {extents, reduced}; }
 
-  // `store_tile(plan, tile, states)` is the last step, and finds these views as plan.outputs().
-  template <class Store, class... Views>
-  void run(const executor_ref& executor, const Store& store_tile, const Views&... views) const {
-    std::array<strided, sizeof...(Views)> aligned;
-    strided* out = aligned.data();
-    (require(align_output(*out++, erase(views), views.extents(), shape())), ...);
-    run_aligned(executor, store_tile, aligned);
+  // The operands of a plan: the inputs, one to spare, and aligned outputs.
+  template <class... Outputs>
+  [[nodiscard]] auto operands_with(const Outputs&... outputs) const {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return std::array{std::get<I>(leaves)..., leaf<Rank>{}, outputs...};
+    }(std::make_index_sequence<inputs>{});
   }
 
-  // For outputs that have the operand's axes, with stride 0 on the reduced ones.
-  template <class Store, std::size_t Outputs>
-  void run_aligned(const executor_ref& executor, const Store& store_tile,
-                   const std::array<strided, Outputs>& outputs) const {
+  template <class... Outputs>
+  void run(const executor_ref& executor, const result_store& store, const Outputs&... outputs) const {
+    auto operands = erase(operands_with(outputs...));
     if constexpr (defers<Source>) {
       if (shape().slices() == 0) return;
       per_axis padded;
-      require(check_outputs_apart(outputs, shape().result_extents(padded, true)));
-      run_in_tiles(as_job(), outputs, executor,
-                   [&](std::span<strided> operands, index_span box, const executor_ref& share) {
-                     run_box(operands, box, share, store_tile);
+      const auto targets = std::span(operands).subspan(inputs + 1);
+      require(check_outputs_apart(targets, shape().result_extents(padded, true)));
+      run_in_tiles(job{std::span(operands).first(inputs), extents, reduced}, targets, executor,
+                   [&](std::span<strided> part, index_span box, const executor_ref& share) {
+                     run_box(part, box, share, store);
                    });
     } else {
-      std::array<strided, inputs + 1 + Outputs> operands;
-      std::copy(leaves.begin(), leaves.end(), operands.begin());
-      std::copy(outputs.begin(), outputs.end(), operands.begin() + inputs + 1);
-      run_box(operands, extents, executor, store_tile);
+      run_box(operands, extents, executor, store);
     }
   }
 
   // The whole operand, or under `defer` a tile of its slices.
-  template <class Store>
   void run_box(std::span<strided> operands, index_span box, const executor_ref& executor,
-               const Store& store_tile) const {
-    reduce_into(operands, inputs, {box, reduced}, Reducer::width, Indices,
-                reduction_steps::of(accumulate, store_tile, kernels_of<decltype(accumulate)>), executor);
-  }
-
-  [[nodiscard]] job as_job() const {
-    return {
-        leaves, extents, reduced, nullptr, nullptr, any_order ? 0 : Reducer::width, Indices, merges_dearly<Reducer>};
+               const result_store& store) const {
+    reduce_into(operands, inputs, {box, reduced}, reduction_steps::of(work, store), executor);
   }
 };
 
 // The axes of `along`, or else those that the call's type has fixed.
 template <class... Options>
-axis_bits reduced_axes(axis_bits fixed, [[maybe_unused]] int rank, [[maybe_unused]] const Options&... options) {
+AXFOLD_AT_CALL axis_bits reduced_axes(axis_bits fixed, [[maybe_unused]] int rank,
+                                      [[maybe_unused]] const Options&... options) {
   if constexpr (has_option<kind::along, Options...>) require(get_option<kind::along>(options...).resolve(fixed, rank));
   return fixed;
 }
 
 // Throws on a bad parameter or mask.
 template <class Binding, class Formula, int Rank, class... Options>
-auto make_reduction(expression<Formula, Rank> x, axis_bits reduced, const Options&... options) {
+AXFOLD_AT_CALL auto make_reduction(expression<Formula, Rank> x, axis_bits reduced, const Options&... options) {
   require(Binding::check(options...));
   const auto mask = [&] {
     if constexpr (has_option<kind::where, Options...>)
@@ -98,23 +112,13 @@ auto make_reduction(expression<Formula, Rank> x, axis_bits reduced, const Option
       return expression<unmasked, 0>{};
   }();
   using elements = source<Formula, decltype(mask.formula), Binding::omits_nan, typename Binding::loaded_as>;
-  reduction<typename Binding::reducer, elements, Rank, Binding::indices, Binding::counted> made{
-      {{Binding::make_reducer(options...)}, {x.formula, mask.formula}},
-      x.shape,
-      reduced,
-      {},
-      std::move(x.owned),
-      Binding::op::is_single && Binding::op::has_index};
+  using op = counted_if<typename Binding::reducer, Binding::counted>;
+  reduction<op, elements, Rank> made{
+      {op{Binding::make_reducer(options...)}, {x.formula, mask.formula}}, x.shape, reduced, {}, std::move(x.owned)};
   if constexpr (has_option<kind::where, Options...>) made.owned = keep_both(std::move(made.owned), mask.owned);
   require(check_formulas(x.formula, mask.formula));
-  put_leaves(put_leaves(made.leaves.data(), x, Rank), mask, Rank);
+  put_leaves(put_leaves(made.leaves.data(), x), mask);
   return made;
-}
-
-// The last step for results that go to outputs of these types.
-template <class Binding, class... Out, class Tallying, class... Options>
-auto make_storing(const Tallying& op, const Options&... options) {
-  return storing{op, Binding::template make_writers<Out...>(options...)};
 }
 
 template <class... Options>

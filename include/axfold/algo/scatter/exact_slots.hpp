@@ -3,11 +3,12 @@
 #pragma once
 
 #include <axfold/ops/extremum.hpp>
+#include <axfold/ops/norm.hpp>
 #include <axfold/ops/product.hpp>
+#include <axfold/ops/sum.hpp>
+#include <axfold/ops/writers.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-__extension__ using int128 = __int128;
 
 // Any real element as two doubles, whose sum it is exactly. T is a complex double.
 template <class T>
@@ -46,12 +47,11 @@ struct mixed_product {
   double mantissa;
   index_t exponent;
 
-  [[nodiscard]] mixed_product times(const mixed_number& x) const {
-    const double size = static_cast<double>(whole) * static_cast<double>(x.whole);
-    if (x.rest == 0 && std::abs(size) <= 0x1p64) return {whole * x.whole, mantissa, exponent};
-    int own = 0, carry = 0;
-    const double next = std::frexp(mantissa * std::frexp(static_cast<double>(x.whole) + x.rest, &own), &carry);
-    return {whole, next, exponent + own + carry};
+  [[nodiscard]] mixed_product times(const mixed_product& x) const {
+    const bool fits = std::abs(static_cast<double>(whole) * static_cast<double>(x.whole)) <= 0x1p64;
+    int carry = 0;
+    const double next = std::frexp(mantissa * x.mantissa * (fits ? 1 : static_cast<double>(x.whole)), &carry);
+    return {fits ? whole * x.whole : whole, next, exponent + x.exponent + carry};
   }
 
   [[nodiscard]] mixed_number value() const {
@@ -68,11 +68,12 @@ struct mixed_product {
 template <class Op>
 concept has_exact_slots = one_of<Op, op::sum, op::prod, op::mean, op::norm1, op::min, op::max, op::amax>;
 
-// Takes elements that are `in_two_parts`, one at a time. It is its own fold.
+// Takes elements that are `in_two_parts`, one at a time.
 template <has_exact_slots Op, integer Out, bool WithIndex>
 struct exact_slots {
   using results = std::conditional_t<WithIndex, type_list<Out, position>, type_list<Out>>;
-  static constexpr int width = 1;
+  static constexpr op_traits traits{
+      .width = 1, .count = count_use::value, .position_bytes = definition<Op>::has_index ? 8 : 0};
 
   struct best {
     mixed_number value;
@@ -80,7 +81,7 @@ struct exact_slots {
     bool found;
   };
 
-  template <int N>
+  template <class V>
   static auto identity() {
     if constexpr (std::same_as<Op, op::prod>)
       return mixed_product{1, 1, 0};
@@ -90,30 +91,36 @@ struct exact_slots {
       return mixed_number{};
   }
 
-  static mixed_number lift(const pack<std::complex<double>, 1>& x, all_lanes /*valid*/) {
+  static auto lift(const pack<std::complex<double>, 1>& x) {
     mixed_number number{0, x.re.v};
     if (isfinite(x.re).v && std::abs(x.re.v) <= 0x1p64) {
       const double whole = std::trunc(x.re.v);
       number = {static_cast<int128>(whole) + static_cast<int128>(x.im.v), x.re.v - whole};
     }
-    if (one_of<Op, op::norm1, op::amax> && (number.whole < 0 || number.rest < 0)) return {-number.whole, -number.rest};
-    return number;
+    if (one_of<Op, op::norm1, op::amax> && (number.whole < 0 || number.rest < 0))
+      number = {-number.whole, -number.rest};
+    if constexpr (std::same_as<Op, op::prod>) {
+      int exponent = 0;
+      const double mantissa = std::frexp(x.re.v + x.im.v, &exponent);
+      return number.rest == 0 ? mixed_product{number.whole, 1, 0} : mixed_product{1, mantissa, exponent};
+    } else {
+      return number;
+    }
   }
 
-  static exact_slots scan() { return {}; }
-
-  static void absorb(mixed_number& total, const mixed_number& x, const auto& /*block*/) {
-    total = {total.whole + x.whole, total.rest + x.rest};
+  static best lift(const pack<std::complex<double>, 1>& x, const pack<index_t, 1>& place) {
+    return {lift(x), place.v, true};
   }
 
-  static void absorb(mixed_product& product, const mixed_number& x, const auto& /*block*/) {
-    product = product.times(x);
+  static mixed_number combine(const mixed_number& a, const mixed_number& b) {
+    return {a.whole + b.whole, a.rest + b.rest};
   }
+  static mixed_product combine(const mixed_product& a, const mixed_product& b) { return a.times(b); }
 
-  static void absorb(best& state, const mixed_number& x, const auto& block) {
-    const double lead = static_cast<double>(x.whole - state.value.whole) + (x.rest - state.value.rest);
-    const bool beats = isnan(doubles<1>(x.rest)).v || (std::same_as<Op, op::min> ? lead < 0 : lead > 0);
-    if (!state.found || (beats && !isnan(doubles<1>(state.value.rest)).v)) state = {x, block.position, true};
+  static best combine(const best& a, const best& b) {
+    const double lead = static_cast<double>(b.value.whole - a.value.whole) + (b.value.rest - a.value.rest);
+    const bool beats = isnan(doubles<1>(b.value.rest)).v || (std::same_as<Op, op::min> ? lead < 0 : lead > 0);
+    return !a.found || (b.found && beats && !isnan(doubles<1>(a.value.rest)).v) ? b : a;
   }
 
   static pack<Out, 1> finish(const mixed_number& total, const doubles<1>& count) {

@@ -27,6 +27,9 @@ template <class Table, class Index, int Rank, bool Wraps, class Leaves = typenam
           class Each = std::make_index_sequence<Leaves::size>>
 struct gathering;
 
+template <class Table, class Index, int Rank, bool Wraps>
+inline constexpr bool composite<gathering<Table, Index, Rank, Wraps>> = true;
+
 template <class Table, class Index, int Rank, bool Wraps, class... T, std::size_t... I>
 struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence<I...>> {
   using value_type = value_t<Table>;
@@ -37,10 +40,10 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
   index_rule rule;
   // The whole index, whatever part of the result is used.
   dims<Rank> index_extents;
-  std::array<strided, Index::leaves::size> index_leaves;
+  std::array<leaf<Rank>, Index::leaves::size> index_leaves;
 
   [[nodiscard]] status check() const {
-    const formula_feed index(expression<Index, Rank>{std::get<1>(arguments), index_extents, index_leaves, {}}, Rank);
+    const formula_operand index(expression<Index, Rank>{std::get<1>(arguments), index_extents, index_leaves, {}}, Rank);
     return check_indices(rule, index, nullptr, index_extents);
   }
 
@@ -140,10 +143,10 @@ auto gather(X&& x, Index&& index, const Options&... /*options*/) {
                                    keep_both(std::move(table.owned), laid.owned)};
   result.shape.at(axis) = laid.extent(axis);
   require(check_extents(result.shape));
-  put_leaves(put_leaves(result.leaves.data(), table, rank), laid, rank);
+  put_leaves(put_leaves(result.leaves.data(), table), laid);
   for (std::size_t i = 0; i < table.leaves.size(); ++i) {
     // The leaf takes the whole axis as one element, so that the tests for overlap see all that may be read.
-    strided& leaf = result.leaves[i];
+    strided leaf = result.leaves[i];
     const index_t stride = std::exchange(leaf.stride[axis], 0);
     const index_t reach = product(extents) > 0 ? stride * (extents.at(axis) - 1) : 0;
     const index_t origin = std::max<index_t>(-reach, 0);
@@ -152,6 +155,7 @@ auto gather(X&& x, Index&& index, const Options&... /*options*/) {
     for (int other = 0; other < rank; ++other) leaf.stride[other] *= result.extent(other) > 1 ? 1 : 0;
     address_range range = addresses(leaf, result.shape);
     range.last += leaf.size - 1;
+    result.leaves[i] = detail::leaf<rank>::of(leaf);
     result.formula.tables[i] = {origin, stride, range};
   }
   constexpr mark_bits marks = marks_at_rank<X, rank> | (marks_of<Index> & mark::transient);

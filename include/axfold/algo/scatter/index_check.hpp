@@ -1,7 +1,7 @@
 // Finds the first index of a scatter or a gather that is outside its bounds.
 #pragma once
 
-#include <axfold/algo/scatter/feed.hpp>
+#include <axfold/algo/scatter/erased_operand.hpp>
 #include <axfold/algo/scatter/indices.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -34,7 +34,8 @@ AXFOLD_KERNEL bool all_within(const std::byte* values, index_t count, index_t lo
 
 // Names the first bad index that `chosen`, if it is given, does not mask out. Both have these extents.
 template <int N = 16>
-status check_indices(const index_rule& rule, const feed& index, const feed* chosen, index_span extents) {
+status check_indices(const index_rule& rule, const erased_operand& index, const erased_operand* chosen,
+                     index_span extents) {
   if (!rule.checks || product(extents) == 0) return {};
   // The axes along which anything varies, in the index's own row-major order.
   loop_nest nest;

@@ -65,12 +65,11 @@ auto laid_along(int axis, const expression<Formula, From>& index) {
   if constexpr (From == Rank) {
     return wide;
   } else {
-    expression<decltype(wide.formula), Rank> laid{wide.formula, dims<Rank>::filled(1), wide.leaves, wide.owned};
+    expression<decltype(wide.formula), Rank> laid{wide.formula, dims<Rank>::filled(1), {}, wide.owned};
     laid.shape.at(axis) = index.size();
-    for (strided& leaf : laid.leaves) {
-      const index_t stride = From == 1 ? leaf.stride[0] : 0;
-      leaf = {leaf.data, leaf.size, {}};
-      leaf.stride[axis] = stride;
+    for (std::size_t i = 0; i != laid.leaves.size(); ++i) {
+      laid.leaves[i] = {wide.leaves[i].data, wide.leaves[i].size, {}, wide.leaves[i].is_pending};
+      laid.leaves[i].stride[static_cast<std::size_t>(axis)] = wide.leaves[i].along(0);
     }
     return laid;
   }

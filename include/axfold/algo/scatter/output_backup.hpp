@@ -1,7 +1,7 @@
 // Copies of outputs, to go back to when a call fails after it has begun to write.
 #pragma once
 
-#include <axfold/algo/scatter/feed.hpp>
+#include <axfold/algo/scatter/erased_operand.hpp>
 #include <axfold/expr/functions.hpp>
 
 #include <exception>
@@ -24,7 +24,7 @@ class output_backup {
   // A bool keeps its byte.
   void copy(const strided& to, const strided& from) const {
     using bits = std::conditional_t<std::same_as<Out, bool>, std::uint8_t, Out>;
-    leaf_feed<input<bits>>(from, static_cast<int>(extents_.size())).write(to, extents_, {});
+    erased_leaf<input<bits>>(from, static_cast<int>(extents_.size())).write(to, extents_, {});
   }
 
   strided out_, copy_;
@@ -78,7 +78,7 @@ inline constexpr bool may_throw = false;
 template <class... Formulas>
 inline constexpr bool may_throw<std::tuple<Formulas...>> = (may_throw<Formulas> || ...);
 template <class Formula>
-  requires requires { &Formula::arguments; }
+  requires composite<Formula>
 inline constexpr bool may_throw<Formula> = may_throw<decltype(Formula::arguments)>;
 template <class T, class F, class... Arguments>
 inline constexpr bool may_throw<call<T, F, Arguments...>> =

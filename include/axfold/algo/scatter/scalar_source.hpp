@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/core/error.hpp>
-#include <axfold/ops/model.hpp>
+#include <axfold/ops/definition.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -60,6 +60,17 @@ struct slot_meeting<Source, Self>
     : std::type_identity<integer_of_size<8, mixed_signs<Source, Self> ? std::is_signed_v<Self>
                                                                       : !one_of<std::uint64_t, Source, Self>>> {};
 
+// A slot's old value has position -1, which to an op with an index means that there is none. So all move up by one.
+template <class Op>
+struct after_old_value : Op {
+  AXFOLD_INLINE static auto lift(const auto& x, const auto& position) { return Op::lift(x, position + 1); }
+
+  AXFOLD_INLINE static auto finish(const auto& found) {
+    const auto [value, position] = Op::finish(found);
+    return std::tuple{value, raw_max(position - 1, -1)};
+  }
+};
+
 // Source, Self and Out are canonical. Without old values, Self is void.
 template <class Op, class Binding, class Source, class Self, class Out, class... Options>
 struct scatter_types {
@@ -135,6 +146,8 @@ struct scatter_types {
       return exact_slots<Op, Out, Binding::with_positions>{};
     else if constexpr (is_stepped)
       return step_reducer<Op, work, takes_old>();
+    else if constexpr (takes_old && Binding::with_positions)
+      return after_old_value<reducer_t<Op, work, typename Binding::policy>>{};
     else
       return op::template bind<work, typename Binding::policy>(op::from(options...));
   }

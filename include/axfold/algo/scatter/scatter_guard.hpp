@@ -7,12 +7,12 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-template <class Job, class Out, class... Others>
+template <class Work, class Out, class... Others>
 class scatter_guard {
  public:
-  scatter_guard(const Job& job, bool wanted)
-      : whole_(wanted && !hits_few(job) ? job.outputs : std::span<const strided>{}, job.out_extents) {
-    if (wanted && hits_few(job)) save_hit_slots(job);
+  scatter_guard(const Work& work, bool wanted)
+      : whole_(wanted && !hits_few(work) ? work.outputs : std::span<const strided>{}, work.out_extents) {
+    if (wanted && hits_few(work)) save_hit_slots(work);
   }
 
   scatter_guard(const scatter_guard&) = delete;
@@ -26,25 +26,25 @@ class scatter_guard {
   }
 
  private:
-  static bool hits_few(const Job& job) {
-    return job.starts == decltype(job.starts){} &&
-           product(job.extents) < product(job.out_extents) / tuning::backup_ratio;
+  static bool hits_few(const Work& work) {
+    return work.starts == decltype(work.starts){} &&
+           product(work.extents) < product(work.out_extents) / tuning::backup_ratio;
   }
 
   // A scatter with the same index, whose update only reads each slot.
-  void save_hit_slots(Job job) {
-    if (product(job.extents) == 0) return;
+  void save_hit_slots(Work work) {
+    if (product(work.extents) == 0) return;
     scatter_guard* const self = this;
     const slot_kernels saving{&self, sizeof(Out), 0, [](const void* cell, const picked_rows& rows) {
                                 (*static_cast<scatter_guard* const*>(cell))->save(rows);
                               }};
     const Out unused{};
-    const auto values = leaf_feed<input<Out>>(row_major(bytes_of(&unused), sizeof(Out), {}), 0);
-    job.direct = &saving;
-    job.states = nullptr;
-    job.values = &values;
-    job.valid = job.old = job.old_valid = nullptr;
-    scatter_driver<Job>(job, 1).update({0, job.length()}, nullptr, {});
+    const auto values = erased_leaf<input<Out>>(row_major(bytes_of(&unused), sizeof(Out), {}), 0);
+    work.direct = &saving;
+    work.states = nullptr;
+    work.values = &values;
+    work.valid = work.old = work.old_valid = nullptr;
+    scatter_driver<Work>(work, 1).update({0, work.length()}, nullptr, {});
   }
 
   void save(const picked_rows& rows) {

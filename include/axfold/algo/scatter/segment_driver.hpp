@@ -7,10 +7,10 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // The outputs have elements.
-struct segment_job {
-  const feed* values;
-  const feed* valid;
-  const feed* offsets;
+struct segment_work {
+  const erased_operand* values;
+  const erased_operand* valid;
+  const erased_operand* offsets;
   std::span<const strided> outputs;
   const void* results;
   index_span extents;  // of the source
@@ -21,34 +21,36 @@ struct segment_job {
 template <class Loops>
 class segment_driver {
  public:
-  // Only the source's layout decides the order of operations.
-  segment_driver(const segment_job& job, const executor_ref& executor) : job_(job), executor_(executor) {
-    const auto sources = job.values->leaves();
-    const auto masks = job.valid != nullptr ? job.valid->leaves() : sources.first(0);
-    const std::size_t count = sources.size() + masks.size() + job.outputs.size();
+  segment_driver(const segment_work& work, const executor_ref& executor) : work_(work), executor_(executor) {
+    const auto sources = work.values->leaves();
+    const auto masks = work.valid != nullptr ? work.valid->leaves() : sources.first(0);
+    const std::size_t count = sources.size() + masks.size() + work.outputs.size();
     auto* const operands = static_cast<strided*>(__builtin_alloca(count * sizeof(strided)));
-    std::copy(job.outputs.begin(), job.outputs.end(),
+    std::copy(work.outputs.begin(), work.outputs.end(),
               std::copy(masks.begin(), masks.end(), std::copy(sources.begin(), sources.end(), operands)));
-    make_loops(nest_, {operands, count}, sources.size(), job.extents, ~axis_bit(job.axis));
-    const bool closer = pitch_of(sources, nest_[0].axis) < pitch_of(sources, job.axis);
+    make_loops(nest_, {operands, count}, sources, work.extents, ~axis_bit(work.axis));
+    const bool closer = pitch_of(sources, nest_[0].axis) < pitch_of(sources, work.axis);
     const bool by_columns = closer && nest_[0].extent >= Loops::width;
-    strips_ = {nest_[0].extent, by_columns ? Loops::strip : 1, by_columns ? Loops::width : 1};
+    const bool in_place = work.values->in_place(work.axis, nest_[0], false);
+    const index_t strip =
+        (in_place ? tuning::segment_strip_bytes : tuning::evaluated_strip_bytes) / std::max<index_t>(Loops::size, 4);
+    strips_ = {nest_[0].extent, by_columns ? strip : 1, by_columns ? Loops::width : 1};
     near_strips_ = closer ? strips_.count() : 1;
   }
 
-  void run() const { run({0, job_.segments}, {0, job_.extents[static_cast<std::size_t>(job_.axis)]}); }
+  void run() const { run({0, work_.segments}, {0, work_.extents[static_cast<std::size_t>(work_.axis)]}); }
 
   // Each window holds as many whole segments as fit, and grows for one that does not.
   template <class Windows>
   void run_in(Windows& windows) const {
-    for (index_t first = 0, last = 0; first < job_.segments; first = last) {
-      const index_t begin = offset_number(*job_.offsets, first);
+    for (index_t first = 0, last = 0; first < work_.segments; first = last) {
+      const index_t begin = offset_number(*work_.offsets, first);
       last = first + 1;
-      for (index_t beyond = job_.segments + 1; last + 1 < beyond;) {
+      for (index_t beyond = work_.segments + 1; last + 1 < beyond;) {
         const index_t middle = last + (beyond - last) / 2;
-        (offset_number(*job_.offsets, middle) - begin <= windows.length() ? last : beyond) = middle;
+        (offset_number(*work_.offsets, middle) - begin <= windows.length() ? last : beyond) = middle;
       }
-      const stretch rows{begin, offset_number(*job_.offsets, last) - begin};
+      const stretch rows{begin, offset_number(*work_.offsets, last) - begin};
       windows.show(rows);
       run({first, last - first}, rows);
     }
@@ -75,19 +77,19 @@ class segment_driver {
 
   void run_piece(index_t line, stretch segments, stretch rows) const {
     std::array<index_t, tuning::block_rows + 1 + Loops::width> offsets;
-    std::memmove(offsets.data(), read_offsets(*job_.offsets, segments.first, segments.count + 1, offsets.data()),
+    std::memmove(offsets.data(), read_offsets(*work_.offsets, segments.first, segments.count + 1, offsets.data()),
                  static_cast<std::size_t>(segments.count + 1) * sizeof(index_t));
     std::fill_n(offsets.data() + segments.count + 1, Loops::width, offsets.data()[segments.count]);
     const index_t left = line % strips_.count() * strips_.size;
     row_box whole{
-        {}, static_cast<int>(job_.extents.size()), {rows.count, job_.axis}, {strips_.extent_at(left), nest_[0].axis}};
+        {}, static_cast<int>(work_.extents.size()), {rows.count, work_.axis}, {strips_.extent_at(left), nest_[0].axis}};
     nest_.locate(1, line / strips_.count(), whole.start);
     whole.start[nest_[0].axis] = left;
-    Loops::run(job_.results, {job_.values, job_.valid, job_.outputs.data(), whole, rows.first, segments.first,
-                              segments.count, offsets.data()});
+    Loops::run(work_.results, {work_.values, work_.valid, work_.outputs.data(), whole, rows.first, segments.first,
+                               segments.count, offsets.data()});
   }
 
-  const segment_job& job_;
+  const segment_work& work_;
   executor_ref executor_;
   loop_nest nest_;
   pieces strips_{};

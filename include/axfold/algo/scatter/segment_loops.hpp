@@ -1,21 +1,18 @@
-// The loops that reduce a run of segments: side by side where each is a line of elements, or down their columns.
+// The loops that reduce a run of segments. Short ones are done in registers: a pack of them at a time where each is a
+// line of elements, or else a pack of their columns. Long ones go to the kernels of `reduce`.
 #pragma once
 
-#include <axfold/algo/scatter/segment_window.hpp>
-#include <axfold/kernel/column_block.hpp>
-#include <axfold/kernel/packing.hpp>
-#include <axfold/kernel/row_block.hpp>
-#include <axfold/kernel/segment_blocks.hpp>
-#include <axfold/kernel/slot_store.hpp>
-#include <axfold/kernel/source.hpp>
-#include <axfold/ops/tally.hpp>
+#include <axfold/algo/scatter/segment_buffer.hpp>
+#include <axfold/cpu/reduce/block_tree.hpp>
+#include <axfold/cpu/reduce/ragged_block.hpp>
+#include <axfold/expr/source.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Consecutive segments of some lanes. The rows of `whole` are those that the feeds hold, from position `origin` on.
+// Consecutive segments of some lanes. The rows of `whole` are those that the operands hold, from position `origin` on.
 struct segment_run {
-  const feed* values;
-  const feed* valid;
+  const erased_operand* values;
+  const erased_operand* valid;
   const strided* outputs;
   row_box whole;
   index_t origin;
@@ -23,177 +20,174 @@ struct segment_run {
   const index_t* offsets;  // from that of the first, and the last one repeated to fill a pack
 };
 
-template <class Reducer, class T, bool Masked, class Results>
+// `Results` is a `result_writer`, whose op counts its elements if they are `Masked`.
+template <class T, bool Masked, class Results>
 class segment_loops {
+  using op = decltype(Results::op);
+
  public:
-  static constexpr int width = Reducer::width;
-  // Lanes in a strip of columns, besides a remainder below `width`.
-  static constexpr index_t strip = tuning::segment_strip_bytes / std::max<index_t>(sizeof(T), 4);
+  static constexpr int width = op::traits.width;
+  static constexpr index_t size = sizeof(T);
 
   static void run(const void* erased, const segment_run& segments) {
-    const Results& results = *static_cast<const Results*>(erased);
-    // The states of a strip are on the stack as well, and below them the blocks of an expression.
-    if constexpr (sizeof(segment_loops) + sizeof(states) * (strip / width) <= tuning::segment_stack_bytes)
-      segment_loops(results, segments).choose_loop();
-    else
-      std::unique_ptr<segment_loops>(new segment_loops(results, segments))->choose_loop();
+    segment_loops loops(*static_cast<const Results*>(erased), segments);
+    if constexpr (width > 1) {
+      if (segments.whole.lanes.extent == 1) return loops.lines();
+    }
+    loops.columns();
   }
 
  private:
-  void choose_loop() {
-    if constexpr (width > 1) {
-      if (run_.whole.lanes.extent == 1) return lines();
-    }
-    // A small state leaves registers for several packs, and a row is then read in the order in which it lies.
-    if constexpr (width == 16 && sizeof(state_t<Reducer, 1>) <= 8 && size == 4 && !Masked) {
-      if (run_.whole.lanes.extent % (4 * width) == 0) return columns<4 * width>();
-    }
-    columns<width>();
-  }
-
-  static constexpr index_t size = sizeof(T);
-  static constexpr index_t capacity = (strip + width) * tuning::far_block;
   using elements = source<input<T>, std::conditional_t<Masked, input<bool>, unmasked>, false>;
-  using cursor = place<typename elements::leaves>;
-  using ragged = ragged_rows<elements, width>;
-  using counted = tallying<Reducer, true>;
-  using states = typename counted::template state<width>;
+  using targets = typename Results::targets;
+
+  struct rows {
+    rows_at values, valid;
+
+    // The pack of lanes from that one on.
+    [[nodiscard]] AXFOLD_INLINE auto at(index_t row, index_t lane) const {
+      return elements{}.template at<width>(std::array{values.data + row * values.stride + lane * size,
+                                                      valid.data + (Masked ? row * valid.stride + lane : 0)});
+    }
+  };
 
   segment_loops(const Results& results, const segment_run& segments) : results_(results), run_(segments) {
     values_.open(*segments.values, segments.whole, segments.origin);
     if constexpr (Masked) valid_.open(*segments.valid, segments.whole, segments.origin);
   }
 
-  AXFOLD_INLINE static cursor cursor_of(const std::byte* values, [[maybe_unused]] const std::byte* valid) {
-    if constexpr (Masked)
-      return {{values, valid}};
-    else
-      return {{values}};
+  AXFOLD_INLINE rows rows_from(index_t first, index_t count) {
+    return {values_.from(first, count), Masked ? valid_.from(first, count) : rows_at{}};
   }
 
-  AXFOLD_INLINE window<typename elements::leaves> rows(index_t first, index_t count) {
-    const rows_at values = values_.from(first, count);
-    if constexpr (Masked) {
-      const rows_at valid = valid_.from(first, count);
-      return {{{values.data, valid.data}}, {values.stride, valid.stride}, {-1, -1}};
-    } else {
-      return {{{values.data}}, {values.stride}, {-1}};
-    }
-  }
-
-  [[nodiscard]] auto targets(int axis) const {
+  [[nodiscard]] targets targets_of(index_t segment, int axis) const {
     row_box at = run_.whole;
-    at.start[at.rows.axis] = run_.first;
+    at.start[at.rows.axis] = run_.first + segment;
     return Results::locate(run_.outputs, at.start, at.rank, axis);
   }
 
   AXFOLD_KERNEL void lines() {
     Results results = results_;
-    counted op{results.reducer};
-    auto to = targets(run_.whole.rows.axis);
+    targets to = targets_of(0, run_.whole.rows.axis);
+    alignas(64) std::byte values[2][width * width * size];
+    alignas(64) std::byte valid[2][Masked ? width * width : 1];
+    const rows transposed{{values[1], width * size}, {valid[1], width}};
+
     for (index_t group = 0, count = run_.count; group < count; group += width) {
       const index_t* const offsets = run_.offsets + group;
-      const auto lengths = load<index_t, width>(bytes_of(offsets + 1)) - load<index_t, width>(bytes_of(offsets));
-      const index_t span = offsets[width] - offsets[0];
-      const bool any_long = span > tuning::short_segment && any_lane(lengths > tuning::short_segment);
-      auto short_lengths = resize<std::int32_t>(lengths);
-      if (any_long) short_lengths = keep(lengths <= tuning::short_segment, short_lengths);
-      auto each_length = to_array(short_lengths);
-      ragged block{{}, each_length.data(), offsets, offsets, offsets[0], resize<double>(short_lengths)};
-      const index_t reach = span + ragged::overreach;
-      if (values_.reaches(offsets[0], reach) && (!Masked || valid_.reaches(offsets[0], reach))) [[likely]] {
-        block.first = rows(offsets[0], reach).first;
-      } else {
-        block.first = set_apart(offsets);
-        block.starts = apart_starts.data();
-        block.skipped = 0;
+      const auto starts = load<index_t, width>(bytes_of(offsets));
+      const auto all_lengths = load<index_t, width>(bytes_of(offsets + 1)) - starts;
+      const auto is_one_block = all_lengths <= order::block_length;
+      const auto lengths = resize<std::int32_t>(keep(is_one_block, all_lengths));
+
+      const auto column = [&](index_t i) { return transposed.at(i, 0); };
+      const auto row = [&](int r) {
+        return [line = rows_from(offsets[r], offsets[r + 1] - offsets[r])](index_t i) { return line.at(0, i); };
+      };
+      using block = ragged_block<width, decltype(column), decltype(row)>;
+      pack<std::int32_t, 1> columns;
+      fold_lanes<width / 2>(columns, keep(lengths <= block::longest_short, lengths), longer{});
+      if (columns.v > 0 || op::traits.rereads) {
+        take_heads(offsets, values[0], valid[0]);
+        const index_t heads = op::traits.rereads ? order::longest_sequence : (columns.v + 3) & -4;
+        copy_rows<size>(values[1], values[0], {heads, size, width * size}, width, width * size);
+        if constexpr (Masked) copy_rows<1>(valid[1], valid[0], {heads, 1, width}, width, width);
       }
-      const index_t used = std::min<index_t>(width, count - group);
-      if (!any_long && results.write_whole(block, to, group, used)) continue;
-      states total = op.template identity<width>();
-      op.absorb(total, block);
-      if (any_long) total = with_long(total, offsets);
-      results.write(total.state, total.count, to, group, used);
+      results.write_block(block{{}, column, row, lengths, columns.v}, resize<double>(lengths), starts, to, group,
+                          std::min<index_t>(width, count - group));
+      for (std::uint64_t rest = lane_bits(!is_one_block); rest != 0; rest &= rest - 1)
+        reduce_long(group + std::countr_zero(rest));
     }
   }
 
-  // Copies the short segments, where reading past their ends would leave the source or its window.
-  [[gnu::noinline]] cursor set_apart(const index_t* offsets) {
-    apart_values_ = {};
-    apart_valid_ = {};
-    for (index_t i = 0; i < width; ++i) {
-      const index_t start = apart_starts.data()[i];
-      const auto length = static_cast<std::size_t>(offsets[i + 1] - offsets[i]);
-      if (length == 0 || length > tuning::short_segment) continue;
-      const cursor from = rows(offsets[i], offsets[i + 1] - offsets[i]).first;
-      std::memcpy(apart_values_.data() + start * size, from[0], length * size);
-      if constexpr (Masked) std::memcpy(apart_valid_.data() + start, from[1], length);
-    }
-    return cursor_of(apart_values_.data(), apart_valid_.data());
-  }
+  struct longer {
+    AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return raw_max(a, b); }
+  };
 
-  AXFOLD_KERNEL states with_long(states total, const index_t* offsets) {
-    counted op{results_.reducer};
-    elements from{};
-    for (index_t i = 0; i < width; ++i) {
-      const pieces leaves{offsets[i + 1] - offsets[i], tuning::leaf_packs * width, width};
-      if (leaves.length <= tuning::short_segment) continue;
-      auto one = op.template identity<1>();
-      for (index_t done = 0, length = 0; done < leaves.length; done += length) {
-        length = leaves.extent_at(done);
-        const index_t first = offsets[i] + done;
-        op.absorb(one, row_block<elements, width>{from, rows(first, length), length, {first, 1}, length});
+  // The first pack of each of a pack of segments. It may run on into the next ones, or else is padded.
+  AXFOLD_INLINE void take_heads(const index_t* offsets, std::byte* values, std::byte* valid) {
+    const auto copy = [&](index_t r, const rows& from, auto count) {
+      std::memcpy(values + r * width * size, from.values.data, static_cast<std::size_t>(count * size));
+      if constexpr (Masked) std::memcpy(valid + r * width, from.valid.data, static_cast<std::size_t>(count));
+    };
+    if (values_.reaches(offsets[width - 1], width)) [[likely]] {
+      for (index_t r = 0; r < width; ++r) {
+        const rows from = rows_from(offsets[r], width);
+        prefetch(from.values.data, tuning::stream_bytes_ahead);
+        copy(r, from, std::integral_constant<index_t, width>{});
       }
-      set_lane(total, i, one);
+    } else {
+      std::memset(values, 0, width * width * size);
+      if constexpr (Masked) std::memset(valid, 0, width * width);
+      for (index_t r = 0; r < width; ++r) {
+        const index_t count = std::min<index_t>(offsets[r + 1] - offsets[r], width);
+        if (count > 0) copy(r, rows_from(offsets[r], count), count);
+      }
     }
-    return total;
   }
 
-  template <int N>
   AXFOLD_KERNEL void columns() {
     Results results = results_;
-    tallying<Reducer, Masked> op{results.reducer};
-    elements from{};
-    const packing<N> lanes{run_.whole.lanes.extent};
-    const bool near = lanes.width * tuning::near_block <= strip * tuning::far_block;
-    const index_t most = near ? tuning::near_block : tuning::far_block;
-    auto to = targets(run_.whole.lanes.axis);
-    auto first = targets(run_.whole.rows.axis);
-    decltype(op.template identity<N>()) kept[strip / N + 1];
+    const index_t lanes = run_.whole.lanes.extent;
+    const index_t tallest = std::max(order::longest_sequence, tuning::segment_register_bytes / (lanes * size));
+    targets to = targets_of(0, run_.whole.lanes.axis);
+    const targets first = targets_of(0, run_.whole.rows.axis);
     for (index_t segment = 0, count = run_.count; segment < count; ++segment) {
-      for (std::size_t i = 0; i < to.size(); ++i) to[i].data = first[i].data + segment * first[i].stride;
       const index_t begin = run_.offsets[segment];
-      const index_t end = run_.offsets[segment + 1];
-      index_t row = begin;
-      do {
-        const index_t height = std::min(most, end - row);
-        auto view = rows(row, height);
-        for (index_t pack = 0; pack < lanes.packs(); ++pack) {
-          const index_t lane = lanes.start_of(pack);
-          column_block<elements, N> block{from,  view.first.next_lanes(lane), view.row_strides, height, {row, 1},
-                                          height};
-          if (height == end - begin && results.write_whole(block, to, lane, N)) continue;
-          if (row == begin) kept[pack] = op.template identity<N>();
-          if (height > 0) op.absorb(kept[pack], block);
-          if (row + height == end) results.write(kept[pack].state, op.count_of(kept[pack], end - begin), to, lane);
-        }
-        row += height;
-      } while (row < end);
+      const index_t length = run_.offsets[segment + 1] - begin;
+      if (length > std::min(tallest, order::block_length)) {
+        reduce_long(segment);
+        continue;
+      }
+      for (std::size_t i = 0; i < to.size(); ++i) to[i].data = first[i].data + segment * first[i].stride;
+      const rows from = rows_from(begin, length);
+      for (index_t next = 0; next < lanes; next += width) {
+        const index_t lane = std::min(next, lanes - width);
+        results.write_block(make_column_block<width>(length, [&](index_t i) { return from.at(i, lane); }), length,
+                            begin, to, lane);
+      }
     }
   }
 
-  static_assert(capacity >= (tuning::leaf_packs + 1) * width);
-  static constexpr std::size_t apart = width > 1 ? width* tuning::short_segment + 2 * width : 0;
-  static constexpr auto apart_starts = []<int... I>(std::integer_sequence<int, I...>) {
-    return std::array{I * tuning::short_segment...};
-  }(std::make_integer_sequence<int, width>{});
+  AXFOLD_SETUP void reduce_long(index_t segment) {
+    const fold_over<op, elements> work{results_.op, {}};
+    const auto steps = reduction_steps::of(work, result_store::of(results_));
+    const index_t length = run_.offsets[segment + 1] - run_.offsets[segment];
+    const index_t lanes = run_.whole.lanes.extent;
+    index_t strip = steps.limits().slices_with(divide_up(length, order::block_length));
+    if (!values_.is_in_place() || (Masked && !valid_.is_in_place())) {
+      const index_t fitting = tuning::evaluated_block_bytes / size / std::min(length, order::block_length);
+      strip = std::clamp<index_t>(fitting & -index_t{width}, std::min<index_t>(width, strip), strip);
+    }
+    for (index_t lane = 0; lane < lanes; lane += strip)
+      reduce_strip(steps, segment, {lane, std::min(strip, lanes - lane)});
+  }
+
+  AXFOLD_SETUP void reduce_strip(const reduction_steps& steps, index_t segment, stretch lanes) {
+    const stretch all{run_.offsets[segment], run_.offsets[segment + 1] - run_.offsets[segment]};
+    const index_t blocks = divide_up(all.count, order::block_length);
+    block_tree tree(steps, lanes.count, blocks,
+                    AXFOLD_STACK_BYTES(block_tree::stack_bytes(*steps.kernels, lanes.count, blocks)));
+    for (index_t first = all.first; first < all.end(); first += order::block_length) {
+      const index_t length = std::min(order::block_length, all.end() - first);
+      const rows from{values_.part({first, length}, lanes), Masked ? valid_.part({first, length}, lanes) : rows_at{}};
+      const strided leaves[] = {{const_cast<std::byte*>(from.values.data), size, {from.values.stride, size}},
+                                {const_cast<std::byte*>(from.valid.data), 1, {from.valid.stride, 1}}};
+      const per_axis start{};
+      const loop_nest along{1, {{length, 0}}};
+      tree.reduce({leaves, start, 2, {lanes.count, 1}, no_loop, 1, &along, 0, length}, 1, first, 1);
+    }
+    targets to = targets_of(segment, run_.whole.lanes.axis);
+    for (lane_target& each : to) each.data += lanes.first * each.stride;
+    steps.store.write(steps.store.writer, tree.total(), lanes.count, all.count, to.data());
+  }
+
+  static constexpr index_t capacity = std::min(tuning::block_elements, tuning::block_bytes / size);
 
   const Results& results_;
   const segment_run& run_;
-  segment_window<size, capacity> values_;
-  segment_window<1, Masked ? capacity : 0> valid_;
-  std::array<std::byte, apart * size> apart_values_;
-  std::array<std::byte, Masked ? apart : 0> apart_valid_;
+  segment_buffer<size, capacity> values_;
+  segment_buffer<1, Masked ? capacity : 0> valid_;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,16 +1,16 @@
 // Reads and checks the offsets of segments.
 #pragma once
 
-#include <axfold/algo/scatter/feed.hpp>
+#include <axfold/algo/scatter/erased_operand.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // Offsets `first` to `first + count - 1`.
-inline const std::byte* read_offsets(const feed& offsets, index_t first, index_t count, index_t* buffer) {
+inline const std::byte* read_offsets(const erased_operand& offsets, index_t first, index_t count, index_t* buffer) {
   return offsets.read({{first}, 1, {count, 0}, no_loop}, bytes_of(buffer), true).data;
 }
 
-inline index_t offset_number(const feed& offsets, index_t position) {
+inline index_t offset_number(const erased_operand& offsets, index_t position) {
   index_t buffer = 0;
   return load<index_t, 1>(read_offsets(offsets, position, 1, &buffer)).v;
 }
@@ -28,7 +28,7 @@ inline index_t offset_number(const feed& offsets, index_t position) {
 }
 
 template <int N = 16>
-status check_offsets(const feed& offsets, index_t count, bool is_unsigned, index_t length) {
+status check_offsets(const erased_operand& offsets, index_t count, bool is_unsigned, index_t length) {
   std::array<index_t, tuning::block_rows + 1> buffer;
   for (index_t first = 0; first < count; first += tuning::block_rows) {
     // Blocks overlap by one, so that every pair of neighbours is in one of them.

@@ -1,4 +1,4 @@
-// segment_reduce: checks its operands and options, and turns them into a job.
+// segment_reduce: checks its operands and options, and turns them into work without types.
 #pragma once
 
 #include <axfold/algo/reduce/reduce.hpp>
@@ -29,21 +29,22 @@ auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options)
   const auto chosen = chosen_among(x.shape, options...);
   if (bounds.size() == 0)
     raise(status::failure(errc::shape_mismatch, "segment_reduce: offsets is empty; n segments need n + 1 offsets"));
-  auto starts = feed_of<index_t, promoting>(bounds, 1);
+  auto starts = erased_as<index_t, promoting>(bounds, 1);
   require(check_offsets(starts, bounds.size(), std::is_unsigned_v<element_t<Offsets&>>, x.extent(axis)));
   dims<rank> extents = x.shape;
   extents.at(axis) = bounds.size() - 1;
 
   const auto fill = [&]<class... Views>(const Views&... views) {
     const auto outputs = checked_outputs<binding>(extents, x.extent(axis), views...);
-    const auto results = make_result_writer<binding, false, typename Views::value_type...>(
-        binding::make_reducer(apart_from_where(options)...), options...);
-    auto values = feed_of<typename binding::work>(x, rank);
-    auto valid = feed_of<bool>(taking_part<binding::omits_nan>(x, chosen), rank);
+    auto values = erased_as<typename binding::work>(x, rank);
+    auto valid = erased_as<bool>(taking_part<binding::omits_nan>(x, chosen), rank);
+    constexpr bool masked = !std::same_as<decltype(valid), not_given>;
+    using op = counted_if<typename binding::reducer, masked && binding::needs_count>;
+    const auto results = make_slot_writer<binding, false, typename Views::value_type...>(
+        op{binding::make_reducer(apart_from_where(options)...)}, options...);
     using driver =
-        segment_driver<segment_loops<typename binding::reducer, typename binding::work,
-                                     !std::same_as<decltype(valid), no_feed>, std::remove_const_t<decltype(results)>>>;
-    const segment_job job{&values, address_of(valid), &starts, outputs, &results, x.shape, axis, extents.at(axis)};
+        segment_driver<segment_loops<typename binding::work, masked, std::remove_const_t<decltype(results)>>>;
+    const segment_work erased{&values, address_of(valid), &starts, outputs, &results, x.shape, axis, extents.at(axis)};
     const std::array sources{address_of(values), address_of(valid)};
     starts.keep_clear_of(outputs, extents, bounds.shape);
     constexpr bool throws = user_op<Op> || may_throw<std::remove_const_t<decltype(x)>> ||
@@ -56,14 +57,14 @@ auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options)
         return absent{};
     }();
     const auto at_once = [&] {
-      for (feed* each : sources) {
+      for (erased_operand* each : sources) {
         if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);
       }
-      if (product(extents) > 0) driver(job, executor).run();
+      if (product(extents) > 0) driver(erased, executor).run();
     };
     if constexpr (any_defers<decltype(x), decltype(chosen)>) {
       windows_for<decltype(x), decltype(chosen)> windows(sources, x.shape, axis, executor);
-      if (windows.suit(outputs, extents)) return driver(job, executor).run_in(windows);
+      if (windows.suit(outputs, extents)) return driver(erased, executor).run_in(windows);
       windows.show_all();
       at_once();
     } else {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <axfold/algo/common/delivery.hpp>
-#include <axfold/algo/scatter/feed_windows.hpp>
+#include <axfold/algo/scatter/operand_windows.hpp>
+#include <axfold/cpu/store.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
-#include <axfold/kernel/slot_store.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -26,7 +26,7 @@ template <class... Expressions>
 inline constexpr bool any_defers = (defers<decltype(Expressions::formula)> || ...);
 
 template <class... Expressions>
-using windows_for = feed_windows<std::enable_if_t<any_defers<Expressions...>, job>>;
+using windows_for = operand_windows<std::enable_if_t<any_defers<Expressions...>, job>>;
 
 // The mask of `where`, for a source of these extents.
 template <int Rank, class... Options>
@@ -48,7 +48,7 @@ auto taking_part([[maybe_unused]] const Values& values, const expression<Mask, R
     return chosen && !detail::isnan(values);
 }
 
-// Masks become feeds here, so the binding need not see `where`.
+// Masks become operands here, so the binding need not see `where`.
 template <class Option>
 auto apart_from_where([[maybe_unused]] const Option& option) {
   if constexpr (std::same_as<kind_of<Option>, kind::where>)
@@ -68,10 +68,8 @@ consteval void check_empty_slots() {
 }
 
 template <class Binding, bool Keeps, class... Out, class Reducer, class... Options>
-auto make_result_writer(const Reducer& reducer, const Options&... options) {
-  return [&]<class... Writers>(const std::tuple<Writers...>& writers) {
-    return result_writer<Reducer, Keeps, Writers...>{reducer, writers};
-  }(Binding::template make_writers<Out...>(apart_from_where(options)...));
+auto make_slot_writer(const Reducer& reducer, const Options&... options) {
+  return make_result_writer<Keeps>(reducer, Binding::template make_writers<Out...>(apart_from_where(options)...));
 }
 
 // The outputs, which must have these extents and keep apart. The winner of a slot is one of `length` positions.

@@ -1,7 +1,7 @@
-// Gives states to only those slots of a sheet that need one, so that scratch follows the updates.
+// Gives states to only those slots of a tile that need one, so that scratch follows the updates.
 #pragma once
 
-#include <axfold/algo/scatter/scatter_job.hpp>
+#include <axfold/algo/scatter/scatter_work.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -129,7 +129,7 @@ inline index_t shared_counters(index_t keys, index_t updates) {
 template <bool Plain>
 AXFOLD_KERNEL bool count_rows(const std::byte* index, index_t rows, std::uint8_t* counters, std::uint64_t mask,
                               index_t wrap, std::uint64_t steps, std::uint64_t step, std::uint64_t row_step) {
-  static_assert(tuning::run_rows == UINT8_MAX);
+  static_assert(order::slot_run == UINT8_MAX);
   const auto wraps = [&](index_t row) {
     const index_t given = load<index_t, 1>(index + row * 8).v;
     const auto slot = static_cast<std::uint64_t>(Plain ? given : given + ((given >> 63) & wrap));
@@ -149,21 +149,21 @@ AXFOLD_KERNEL bool count_rows(const std::byte* index, index_t rows, std::uint8_t
   return row < rows;
 }
 
-// False if no slot of the sheet takes more than one run of rows, which saves the map. Slots share counters, which then
+// False if no slot of the tile takes more than one run of rows, which saves the map. Slots share counters, which then
 // stay in cache, and so it may also be true for nothing.
-template <class Job>
-AXFOLD_OUT_OF_LINE bool may_be_crowded(const Job& job, const scatter_plan& plan, row_box sheet, std::byte* scratch) {
-  const index_t size = shared_counters(job.rule.extent * sheet.rows.extent, job.length() * sheet.rows.extent);
+template <class Work>
+AXFOLD_OUT_OF_LINE bool may_be_crowded(const Work& work, const scatter_plan& plan, row_box tile, std::byte* scratch) {
+  const index_t size = shared_counters(work.rule.extent * tile.rows.extent, work.length() * tile.rows.extent);
   auto* const counters = reinterpret_cast<std::uint8_t*>(scratch);
   std::fill_n(counters, size, 0);
   const auto mask = static_cast<std::uint64_t>(size - 1);
-  const auto count = job.rule.wraps || sheet.rows.extent > 1 ? &count_rows<false> : &count_rows<true>;
+  const auto count = work.rule.wraps || tile.rows.extent > 1 ? &count_rows<false> : &count_rows<true>;
   alignas(64) std::array<std::byte, tuning::block_rows * 8> buffer;
-  sheet.lanes = no_loop;
+  tile.lanes = no_loop;
   bool crowded = false;
-  plan.for_each_block(sheet, 0, job.length(), tuning::block_rows, [&](const row_box& box, index_t step) {
-    crowded = crowded || count(job.index->read(box, buffer.data(), true).data, box.rows.extent, counters, mask,
-                               -job.rule.lowest(), static_cast<std::uint64_t>(sheet.rows.extent),
+  plan.for_each_block(tile, 0, work.length(), tuning::block_rows, [&](const row_box& box, index_t step) {
+    crowded = crowded || count(work.index->read(box, buffer.data(), true).data, box.rows.extent, counters, mask,
+                               -work.rule.lowest(), static_cast<std::uint64_t>(tile.rows.extent),
                                static_cast<std::uint64_t>(step), plan.runs_across ? 1 : 0);
   });
   return crowded;

@@ -1,0 +1,176 @@
+// An operand that is read a block at a time: where it lies if it can be, else evaluated into a buffer that stays in L1.
+// Its formula is hidden, so scatter and segments compile their loops once for each op and type.
+#pragma once
+
+#include <axfold/algo/common/checks.hpp>
+#include <axfold/algo/common/map.hpp>
+#include <axfold/core/aligned_bytes.hpp>
+#include <axfold/cpu/scatter/update_kernels.hpp>
+#include <axfold/exec/executor.hpp>
+#include <axfold/expr/expression.hpp>
+#include <axfold/expr/pending.hpp>
+#include <axfold/expr/source.hpp>
+#include <axfold/plan/scatter_plan.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+class erased_operand {
+ public:
+  erased_operand(const erased_operand&) = delete;
+  erased_operand& operator=(const erased_operand&) = delete;
+
+  [[nodiscard]] std::span<const strided> leaves() const { return leaves_; }
+  [[nodiscard]] index_t size() const { return size_; }
+  [[nodiscard]] bool varies_along(int axis) const { return pitch_of(leaves_, axis) != INT64_MAX; }
+
+  // Whether such rows need no buffer. With `dense`, each must also start where the one before ends.
+  [[nodiscard]] bool in_place(int row_axis, loop lanes, bool dense) const {
+    return evaluate_ == copy_ && (lanes.extent == 1 || leaves_[0].stride[lanes.axis] == size_) &&
+           (!dense || leaves_[0].stride[row_axis] == lanes.extent * size_);
+  }
+
+  rows_at read(const row_box& box, std::byte* buffer, bool dense) const {
+    if (in_place(box.rows.axis, box.lanes, dense && box.rows.extent > 1))
+      return {address_at(leaves_[0], box.start, box.rank), leaves_[0].stride[box.rows.axis]};
+    per_axis extents;
+    std::fill_n(extents, box.rank, 1);
+    extents[box.rows.axis] = box.rows.extent;
+    extents[box.lanes.axis] = box.lanes.extent;
+    strided out{buffer, size_, {}};
+    if (box.rows.extent > 1) out.stride[box.rows.axis] = box.lanes.extent * size_;
+    if (box.lanes.extent > 1) out.stride[box.lanes.axis] = size_;
+    evaluate_(*this, box.start, {extents, static_cast<std::size_t>(box.rank)}, out, {});
+    return {buffer, box.lanes.extent * size_};
+  }
+
+  // All of it, to an output that has elements.
+  void write(const strided& out, index_span extents, const executor_ref& executor) const {
+    const per_axis origin{};
+    evaluate_(*this, origin, extents, out, executor);
+  }
+
+  [[nodiscard]] bool is(const strided& out, std::size_t rank) const {
+    return evaluate_ == copy_ && is_same_place(leaves_[0], out, rank);
+  }
+
+  // Replaces its leaves by as many others.
+  void point_at(const strided* others) { std::copy_n(others, leaves_.size(), leaves_.begin()); }
+
+  // If writing the outputs could change it, it is read from a copy from now on.
+  void keep_clear_of(std::span<const strided> outputs, index_span out_extents, index_span extents) {
+    if (product(extents) == 0 || product(out_extents) == 0 || !may_clobber(leaves_, extents, outputs, out_extents))
+      return;
+    per_axis own;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis)
+      own[axis] = varies_along(static_cast<int>(axis)) ? extents[axis] : 1;
+    const index_span own_extents(own, extents.size());
+    storage_ = allocate_aligned(product(own_extents) * size_);
+    // The axes keep their order in memory, which decides the order of additions in a segment.
+    strided dense{storage_.get(), size_, {}};
+    for (int axis = 0; axis < std::ssize(extents); ++axis) {
+      dense.stride[axis] = own[axis] > 1 ? size_ : 0;
+      for (int other = 0; other < std::ssize(extents); ++other) {
+        if (std::pair(pitch_of(leaves_, other), axis) < std::pair(pitch_of(leaves_, axis), other))
+          dense.stride[axis] *= own[other];
+      }
+    }
+    write(dense, own_extents, {});
+    leaves_ = leaves_.first(1);
+    leaves_[0] = dense;
+    evaluate_ = copy_;
+  }
+
+ protected:
+  using evaluator = void (*)(const erased_operand&, const index_t*, index_span, const strided&, const executor_ref&);
+
+  erased_operand(index_t size, evaluator copier) : size_(size), evaluate_(copier), copy_(copier) {}
+  ~erased_operand() = default;
+
+  template <std::size_t Leaves>
+  void evaluate(const map_step& kernel, const index_t* start, index_span extents, const strided& out,
+                const executor_ref& executor) const {
+    std::array<strided, Leaves + 1> operands;
+    for (std::size_t i = 0; i < leaves_.size(); ++i) {
+      operands[i] = leaves_[i];
+      operands[i].data += offset_at(leaves_[i].stride, start, static_cast<int>(extents.size()));
+    }
+    operands.back() = out;
+    run_map(operands, extents, kernel, executor);
+  }
+
+  // A bool is written as 0 or 1, whatever its byte was.
+  template <std::size_t Size, bool IsBool>
+  static void copy(const erased_operand& self, const index_t* start, index_span extents, const strided& out,
+                   const executor_ref& executor) {
+    if constexpr (IsBool)
+      self.evaluate<1>(map_step::of(mapping<input<bool>>{}), start, extents, out, executor);
+    else
+      self.evaluate<1>(copy_step<Size>(), start, extents, out, executor);
+  }
+
+  std::span<strided> leaves_;
+  index_t size_;
+  evaluator evaluate_, copy_;
+
+ private:
+  aligned_bytes storage_;
+};
+
+// What the leaves point into must outlive it.
+template <class Formula>
+class formula_operand : public erased_operand {
+  using T = value_t<Formula>;
+
+ public:
+  template <int From>
+  formula_operand(const expression<Formula, From>& e, int rank)
+      : erased_operand(sizeof(T), &copy<sizeof(T), std::same_as<T, bool>>), kernel_{e.formula} {
+    put_leaves(own_.data(), e, rank);
+    leaves_ = own_;
+    if constexpr (std::same_as<Formula, constant<T>>) {
+      own_[0] = {bytes_of(&kernel_.formula.value), sizeof(T), {}};
+    } else if constexpr (!one_of<Formula, input<T>, pending_input<T>>) {
+      leaves_ = leaves_.first(Formula::leaves::size);
+      evaluate_ = [](const erased_operand& erased, const index_t* start, index_span extents, const strided& out,
+                     const executor_ref& executor) {
+        const auto& self = static_cast<const formula_operand&>(erased);
+        self.template evaluate<Formula::leaves::size>(map_step::of(self.kernel_), start, extents, out, executor);
+      };
+    }
+  }
+
+ private:
+  mapping<Formula> kernel_;
+  std::array<strided, std::max<std::size_t>(Formula::leaves::size, 1)> own_;
+};
+
+// For a formula of one leaf, whose rank is known only at run time.
+template <class Formula>
+formula_operand<Formula> erased_leaf(const strided& leaf, int rank) {
+  expression<Formula, max_rank> e{{}, dims<max_rank>::filled(1), {{{leaf.data, leaf.size, {}}}}, {}};
+  std::copy_n(leaf.stride, rank, e.leaves[0].stride.begin());
+  return {e, max_rank};
+}
+
+// These stand for what a call does not have.
+using no_operand = expression<unmasked, 0>;
+struct not_given {};
+
+template <class Feed>
+erased_operand* address_of([[maybe_unused]] Feed& given) {
+  if constexpr (std::same_as<Feed, not_given>)
+    return nullptr;
+  else
+    return &given;
+}
+
+// The values as T, broadcast to a rank.
+template <class T, template <class> class Conversion = converting, class Formula, int From>
+auto erased_as([[maybe_unused]] const expression<Formula, From>& e, [[maybe_unused]] int rank) {
+  if constexpr (std::same_as<Formula, unmasked>)
+    return not_given{};
+  else
+    return formula_operand(converted<T, Conversion>(e), rank);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,93 @@
+// A scatter without its types: the operands as operands, and the op as a table of kernels.
+#pragma once
+
+#include <axfold/algo/scatter/index_check.hpp>
+#include <axfold/cpu/scatter/state_cell.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Without `reset`, the slots are the destination itself.
+struct slot_kernels {
+  const void* cell;
+  index_t lane_bytes, row_bytes;
+  void (*update)(const void*, const picked_rows&);
+  // For speed, where there is one: [0] takes any width, and [n] only n lanes.
+  std::array<bool (*)(const void*, const indexed_rows&), tuning::narrow_lanes + 1> unpicked{};
+  void (*reset)(const void*, std::byte*, index_t, index_t) = nullptr;
+  void (*finish)(const void*, const std::byte*, index_t, const strided*, const row_box&) = nullptr;
+
+  [[nodiscard]] index_t slot_bytes(index_t lanes) const { return lanes * lane_bytes + row_bytes; }
+};
+
+// With loops of their own for rows of up to `Narrow` lanes and, if that is above 1, for wide
+// ones. Results is void for a direct cell.
+template <int Narrow, class Results = void, class Cell>
+slot_kernels slot_kernels_of(const Cell& cell) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    slot_kernels table{
+        &cell, Cell::lane_bytes, Cell::row_bytes, &update_picked<Cell>, {nullptr, &update_narrow<Cell, I + 1>...}};
+    if constexpr (Narrow > 1) table.unpicked[0] = &update_wide<Cell>;
+    if constexpr (!std::is_void_v<Results>) {
+      table.reset = &Cell::reset;
+      table.finish = &Cell::template finish<Results>;
+    }
+    return table;
+  }(std::make_integer_sequence<int, Narrow>{});
+}
+
+// The kernels of a scatter of elements of type T. Step is void unless slots can take it in place, and Results is void
+// unless they may need states.
+template <class Step, class Reducer, class Results, class T, bool Masked, int Narrow>
+class scatter_kernels {
+  static constexpr bool is_direct = !std::is_void_v<Step>, has_states = !std::is_void_v<Results>;
+  // A float goes to a double and back unchanged, so its slot need not know whether it received anything.
+  static constexpr bool counted = !is_direct || !std::same_as<real_t<T>, float>;
+
+ public:
+  explicit scatter_kernels(const Reducer& reducer) : cell_{reducer} {
+    if constexpr (is_direct) {
+      static constexpr direct_cell<plain_loop<Step, T>, Masked> in_place{};
+      direct_ = slot_kernels_of<Narrow>(in_place);
+    }
+    if constexpr (has_states) states_ = slot_kernels_of<(counted ? std::min(Narrow, 1) : Narrow), Results>(cell_);
+  }
+
+  scatter_kernels(const scatter_kernels&) = delete;
+  scatter_kernels& operator=(const scatter_kernels&) = delete;
+
+  [[nodiscard]] const slot_kernels* direct() const { return is_direct ? &direct_ : nullptr; }
+  [[nodiscard]] const slot_kernels* states() const { return has_states ? &states_ : nullptr; }
+
+ private:
+  state_cell<Reducer, T, Masked, counted> cell_;
+  slot_kernels direct_{}, states_{};
+};
+
+// All have one rank, of at least 1. No operand overlaps an output, except that `old` may be the first of them.
+struct scatter_work {
+  index_rule rule;
+  index_span extents;        // of the source
+  index_span index_extents;  // the same, or with 1 off the axis
+  index_span out_extents;
+  std::span<const strided> outputs;
+
+  // A floating sum has both, and turns to states for the slots that take many rows. Its `old` is then the first output.
+  const slot_kernels* direct;
+  const slot_kernels* states;
+  const void* results;
+
+  const erased_operand* index;
+  const erased_operand* values;
+  const erased_operand* valid = nullptr;   // which of them take part
+  const erased_operand* chosen = nullptr;  // the mask of `where` alone
+
+  // What each output starts as, unless it already holds that. Without `keeps`, it is the result of an empty slot.
+  std::array<const erased_operand*, 2> starts{};
+  bool keeps = false;
+  const erased_operand* old = nullptr;  // the first elements of states
+  const erased_operand* old_valid = nullptr;
+
+  [[nodiscard]] index_t length() const { return extents[static_cast<std::size_t>(rule.axis)]; }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

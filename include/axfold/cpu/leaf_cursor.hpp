@@ -1,0 +1,56 @@
+// Where a kernel finds the packs of its leaves.
+#pragma once
+
+#include <axfold/cpu/simd/packs.hpp>
+#include <axfold/tensor/strided.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Rows of packs, whose lanes are contiguous. Distances are in bytes.
+struct leaf_rows {
+  const std::byte* first;
+  index_t row, pack, repeat;
+  index_t tail;  // from the first row to one that lies apart
+};
+
+// An address in each leaf.
+template <class Leaves, class Each = std::make_index_sequence<Leaves::size>>
+struct leaf_cursor;
+
+template <class Leaves, std::size_t... I>
+struct leaf_cursor<Leaves, std::index_sequence<I...>> {
+  mutable const std::byte* at[std::max<std::size_t>(sizeof...(I), 1)];  // mutable as in `pack`, to stay in registers
+
+  struct steps {
+    mutable index_t bytes[std::max<std::size_t>(sizeof...(I), 1)];
+  };
+
+  AXFOLD_INLINE static leaf_cursor first([[maybe_unused]] const leaf_rows* leaves) { return {{leaves[I].first...}}; }
+  AXFOLD_INLINE static steps along([[maybe_unused]] const leaf_rows* leaves,
+                                   [[maybe_unused]] index_t leaf_rows::* step) {
+    return {{leaves[I].*step...}};
+  }
+
+  AXFOLD_INLINE const std::byte* operator[](std::size_t leaf) const { return at[leaf]; }
+
+  AXFOLD_INLINE leaf_cursor moved([[maybe_unused]] const steps& by, [[maybe_unused]] index_t times = 1) const {
+    return {{at[I] + by.bytes[I] * times...}};
+  }
+
+  // Each step is one addition, where g++ would keep a register for every row of a run.
+  AXFOLD_INLINE void step([[maybe_unused]] const steps& by) { ((at[I] += by.bytes[I], forget_origin(at[I])), ...); }
+
+  // By that many of a pack's N lanes.
+  template <int N>
+  AXFOLD_INLINE void step_back([[maybe_unused]] const leaf_rows* leaves, [[maybe_unused]] index_t lanes) {
+    ((at[I] -= (leaves[I].pack * lanes) >> std::countr_zero(unsigned{N})), ...);
+  }
+
+  // Asks for a pack of the first leaf, further on in memory.
+  template <int N>
+  AXFOLD_INLINE void prefetch_first([[maybe_unused]] index_t ahead) const {
+    if constexpr (sizeof...(I) > 0) prefetch_lines(at[0], N * sizeof(typename Leaves::template at<0>), ahead);
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,278 @@
+// Folds a block: lays its elements out as rows of lanes, and gives those to a kernel in pieces that fit the stack. It
+// knows no type, and so is compiled once.
+#pragma once
+
+#include <axfold/core/aligned_bytes.hpp>
+#include <axfold/cpu/reduce/block_reader.hpp>
+#include <axfold/cpu/reduce/fold_kernels.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The kernels of one fold on one source. `last_runs` can do the work of the two before it, which may be null.
+struct fold_kernels {
+  void (*along_rows)(const void* fold_over, const fold_task&);
+  void (*whole_runs)(const void* fold_over, const fold_task&);
+  void (*last_runs)(const void* fold_over, const fold_task&);
+  void (*merge)(const void* fold, const state_merge&);
+  op_traits traits;
+  index_t pack_bytes, state_bytes;  // of the states in a pack, and a lane's share of that
+  std::span<const leaf_format> argument_members;
+  index_t argument_bytes;
+};
+
+struct block_fold {
+  const fold_kernels* kernels;
+  const void* fold_over;
+  const void* fold;
+  std::span<const leaf_format> formats;
+  state_array results, arguments;  // with two packs to spare after the last slice
+};
+
+// Null if the stack has room for them. Large states have taken much of it before they get here.
+inline aligned_bytes heap_for_states(const fold_kernels& kernels, index_t bytes) {
+  const index_t room =
+      tuning::spare_pack_bytes + (kernels.state_bytes > tuning::large_state_bytes ? 0 : tuning::lane_stack_bytes);
+  return allocate_aligned(bytes > room ? bytes : 0);
+}
+
+inline fold_task task_for(const block_piece& part, leaf_rows* leaves, index_t first_position, index_t tail_position) {
+  fold_task task;
+  task.leaves = leaves;
+  task.has_tail = part.has_tail();
+  task.rows = part.rows - (task.has_tail ? 1 : 0);
+  task.first_position = first_position;
+  task.tail_position = tail_position;
+  return task;
+}
+
+// Each layer is a slice, with a lane of a pack for each of the order's.
+AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& folding, block_reader& reader) {
+  const fold_kernels& kernels = *folding.kernels;
+  const index_t width = kernels.traits.width;
+  const index_t whole = over(box.length, width);
+  const index_t rows = over_up(box.length, width);
+  const index_t levels = kernels.traits.exact ? 1 : order::stack_depth(over(rows, order::run_length) + 1);
+  // Rows that come in one piece are finished one by one, and share their stack.
+  const bool shares_stack = box.elements->count <= 1 && reader.is_dense();
+  reader.cut({width, width, width, order::run_length, false}, shares_stack ? 0 : levels * kernels.state_bytes);
+  std::byte* const room = AXFOLD_STACK_BYTES(reader.room_bytes());
+  const index_t stack_bytes = (shares_stack ? 1 : reader.packs()) * levels * width * kernels.state_bytes;
+  const aligned_bytes heap = heap_for_states(kernels, stack_bytes);
+  std::byte* const stack = heap ? heap.get() : AXFOLD_STACK_BYTES(stack_bytes);
+
+  block_piece part = reader.largest();
+  do {
+    for (index_t row = 0; row < rows; row += part.rows) {
+      part.select_rows(box.first + row * width, rows - row, whole < rows ? box.first + box.length - width : -1);
+      leaf_rows* const leaves = reader.read(part, room);
+      fold_task task = task_for(part, leaves, row * width, box.length - width);
+      task.repeats = part.layers;
+      task.fetches_ahead = !box.is_cached && shares_stack;
+      task.row_positions = width;
+      task.first_in_tail = rows * width - box.length;
+      task.stack = stack;
+      task.repeat_packs = shares_stack ? 0 : levels;
+      task.first_run = over(row, order::run_length);
+      task.depth = order::waiting_before(task.first_run, kernels.traits.exact);
+      task.results = row + part.rows == rows ? folding.results.from(part.first_layer) : state_array{nullptr, 0};
+      task.arguments = folding.arguments.from(part.first_layer);
+      kernels.along_rows(folding.fold_over, task);
+    }
+  } while (reader.advance(part));
+}
+
+// Each column is a slice. The order's lanes are taken one after another or, where their rows touch, a group at a time.
+class column_walk {
+ public:
+  AXFOLD_SETUP static void run(const block_box& box, const block_fold& folding, block_reader& reader) {
+    const fold_kernels& kernels = *folding.kernels;
+    const row_shape shape = shape_for(box, kernels, reader.is_dense());
+    const bool grouped = shape.group > 1;
+    const index_t levels = kernels.traits.exact
+                               ? box.length > shape.run_length
+                               : order::stack_depth(over_up(over_up(box.length, shape.lanes), shape.run_length)) +
+                                     order::stack_depth(over(shape.lanes, shape.group));
+    // After the kernel, the tree's stack serves the fold by halves.
+    const index_t stack_bytes = std::max<index_t>(levels, grouped ? 1 : 0) * kernels.state_bytes;
+    const index_t group_bytes = grouped ? kernels.state_bytes + kernels.argument_bytes : 0;
+    const index_t position_bytes = kernels.traits.position_bytes > 0 ? 4 : 0;
+    reader.cut(shape, stack_bytes + group_bytes + position_bytes);
+
+    const index_t lanes = (reader.packs() + 2) * shape.width;
+    std::byte* const groups = AXFOLD_STACK_BYTES(lanes * group_bytes);
+    auto* const positions = reinterpret_cast<std::int32_t*>(AXFOLD_STACK_BYTES(lanes * position_bytes));
+    if (position_bytes > 0) number_lanes(positions, lanes, shape.group, box.columns.extent);
+    const aligned_bytes heap = heap_for_states(kernels, lanes * stack_bytes);
+    const column_walk walk{box,
+                           folding,
+                           reader,
+                           shape,
+                           AXFOLD_STACK_BYTES(reader.room_bytes()),
+                           heap ? heap.get() : AXFOLD_STACK_BYTES(lanes * stack_bytes),
+                           {groups, lanes},
+                           {groups + (grouped ? lanes * kernels.state_bytes : 0), lanes},
+                           positions};
+    block_piece part = reader.largest();
+    do {
+      walk.fold_slices(part);
+    } while (reader.advance(part));
+  }
+
+  const block_box& box;
+  const block_fold& folding;
+  const block_reader& reader;
+  row_shape shape;
+  std::byte *room, *stack;
+  state_array lane_states, lane_arguments;
+  const std::int32_t* lane_positions;
+
+ private:
+  [[nodiscard]] bool is_exact() const { return folding.kernels->traits.exact; }
+
+  // Narrow rows are read as one even if that takes a copy, unless their layers fill the packs.
+  AXFOLD_SETUP static row_shape shape_for(const block_box& box, const fold_kernels& kernels, bool dense) {
+    const op_traits& traits = kernels.traits;
+    const index_t width = traits.width;
+    const index_t columns = box.columns.extent;
+    const bool narrow = columns < width;
+    if (box.length <= order::longest_sequence) return {width, 1, 1, order::longest_sequence, narrow};
+
+    const row_shape apart{width, traits.exact ? 1 : order::lanes, 1, order::run_length, narrow};
+    if (width == 1 || box.length < width || !(dense || (narrow && box.layers.extent < width))) return apart;
+    const index_t levels = (traits.exact ? 1 : order::stack_depth(over_up(box.length, order::round_length))) +
+                           (narrow || traits.exact ? 2 : 5);
+    index_t group = width;
+    while (group > 1 && (group * columns * levels * kernels.state_bytes > tuning::lane_stack_bytes ||
+                         (!narrow && (group * columns > tuning::widest_group ||
+                                      (traits.exact && box.length < group * tuning::rows_per_exact_lane)))))
+      group /= 2;
+    const bool in_place = dense && (traits.exact || box.elements->count == 1);
+    if (group == 1 || (group < width && (!in_place || group * columns < width))) return apart;
+    const bool long_runs = traits.long_runs && dense && box.elements->count == 1;
+    return {width, traits.exact ? group : order::lanes, group, long_runs ? tuning::long_run : order::run_length, false};
+  }
+
+  // The position of each lane's element within its row.
+  AXFOLD_SETUP static void number_lanes(std::int32_t* positions, index_t lanes, index_t group, index_t columns) {
+    std::memset(positions, 0, static_cast<std::size_t>(lanes * 4));
+    for (index_t i = 1; i < group; ++i) std::fill_n(positions + i * columns, columns, static_cast<std::int32_t>(i));
+  }
+
+  AXFOLD_SETUP void fold_slices(block_piece part) const {
+    const index_t first_slice = part.first_layer * box.columns.extent + part.first_column;
+    const bool grouped = shape.group > 1;
+    if (grouped) spread_arguments(part, first_slice);
+    const state_array results = grouped ? lane_states : folding.results.from(first_slice);
+
+    const index_t first_left_over = shape.lanes - (box.length & (shape.lanes - 1));  // a lane
+    const index_t groups = over(shape.lanes, shape.group);
+    for (index_t turn = 0; turn < groups; ++turn) {
+      const index_t lane = order::lane_in_turn(turn, groups) * shape.group;
+      const bool has_tail = lane + shape.group > first_left_over;
+      const index_t rows = over(box.length, shape.lanes) + (has_tail ? 1 : 0);
+      const index_t tail = box.length - shape.lanes + lane;
+      for (index_t row = 0; row < rows; row += part.rows) {
+        part.select_rows(box.first + row * shape.lanes + lane, rows - row, has_tail ? box.first + tail : -1);
+        leaf_rows* const leaves = reader.read(part, room);
+        fold_task task = task_for(part, leaves, row * shape.lanes + lane, tail);
+        task.first_in_tail = std::max<index_t>(first_left_over - lane, 0) * part.columns;
+        task.lanes = std::max(part.row_lanes(shape), shape.width);
+        task.repeats = shape.joins_layers ? 1 : part.layers;
+        task.repeat_packs = over_up(task.lanes, shape.width);
+        task.level_packs = task.repeat_packs * task.repeats;
+        task.stack = stack;
+        task.fetches_ahead =
+            !box.is_cached && reader.room_bytes() == 0 && !grouped && task.lanes <= tuning::fetched_row_lanes;
+        task.first_run = over(row, shape.run_length);
+        task.arguments = grouped ? lane_arguments : folding.arguments.from(first_slice);
+        task.lane_positions = lane_positions;
+        task.row_positions = shape.lanes;
+
+        // The last run of a lane closes its tree, and joins that of the lanes before.
+        const bool ends = row + part.rows == rows;
+        const index_t runs = over_up(part.rows, shape.run_length) - (ends ? 1 : 0);
+        const int lanes_waiting = order::waiting_before(turn, false);
+        if (runs > 0) fold_runs(task, leaves, runs, lanes_waiting);
+        if (!ends) continue;
+        const int runs_waiting = order::waiting_before(task.first_run, is_exact());
+        task.depth = lanes_waiting + runs_waiting;
+        task.merges = runs_waiting + order::merges_after(turn);
+        task.results = turn == groups - 1 ? results : state_array{nullptr, 0};
+        folding.kernels->last_runs(folding.fold_over, task);
+      }
+    }
+    if (grouped) fold_by_halves(part, folding.results.from(first_slice));
+  }
+
+  // Takes that many whole runs off the task.
+  AXFOLD_SETUP void fold_runs(fold_task& task, leaf_rows* leaves, index_t runs, int lanes_waiting) const {
+    const std::size_t count = folding.formats.size();
+    const bool has_kernel = folding.kernels->whole_runs != nullptr;
+    auto* const moved = AXFOLD_STACK_ARRAY(leaf_rows, count);
+    for (const index_t step = has_kernel ? runs : 1; runs > 0; runs -= step) {
+      fold_task next = task;
+      next.rows = shape.run_length;
+      next.depth = lanes_waiting + order::waiting_before(task.first_run, is_exact());
+      if (!has_kernel) {
+        next.has_tail = false;
+        next.merges = is_exact() ? task.first_run > 0 : order::merges_after(task.first_run);
+        next.results.data = nullptr;
+        folding.kernels->last_runs(folding.fold_over, next);
+      }
+      next.leaves = moved;
+      next.repeats = runs;
+      for (index_t layer = 0; has_kernel && layer < task.repeats; ++layer) {
+        for (std::size_t i = 0; i < count; ++i)
+          moved[i] = {leaves[i].first + layer * leaves[i].repeat, leaves[i].row, leaves[i].pack,
+                      next.rows * leaves[i].row, 0};
+        folding.kernels->whole_runs(folding.fold_over, next);
+        next.stack += task.repeat_packs * folding.kernels->pack_bytes;
+        next.arguments = next.arguments.from(task.lanes);
+      }
+      const index_t rows = step * shape.run_length;
+      for (std::size_t i = 0; i < count; ++i)
+        leaves[i].first += rows * leaves[i].row, leaves[i].tail -= rows * leaves[i].row;
+      task.rows -= rows;
+      task.first_run += step;
+      task.first_position += rows * shape.lanes;
+    }
+  }
+
+  // Gives every lane of a slice the slice's argument.
+  AXFOLD_SETUP void spread_arguments(const block_piece& part, index_t first_slice) const {
+    index_t before = 0;
+    for (const leaf_format& member : folding.kernels->argument_members) {
+      const index_t size = member.size;
+      const index_t row = part.columns * size;
+      const copy_loop loops[] = {
+          {part.columns, size, size}, {shape.group, 0, row}, {part.layers, row, shape.group * row}};
+      copy_box(member.copy, size, lane_arguments.member(before, size),
+               folding.arguments.from(first_slice).member(before, size), loops);
+      before += size;
+    }
+  }
+
+  AXFOLD_SETUP void fold_by_halves(const block_piece& part, const state_array& results) const {
+    const auto merge = folding.kernels->merge;
+    state_array from = lane_states;
+    state_array spare{stack, from.capacity};
+    merge(folding.fold, {from.from(part.layers * part.row_lanes(shape)), from, from, 0});
+    for (index_t half = part.row_lanes(shape) / 2; half >= part.columns; half /= 2) {
+      merge(folding.fold, {half == part.columns ? results : spare, from, from.from(half), half, part.layers, 2 * half});
+      std::swap(from, spare);
+    }
+  }
+};
+
+// The block has elements.
+AXFOLD_SETUP inline void fold_block(const block_box& box, const block_fold& folding) {
+  block_reader reader(box, folding.formats, AXFOLD_STACK_BYTES(block_reader::bytes(folding.formats.size())));
+  const index_t width = folding.kernels->traits.width;
+  if (box.columns.extent == 1 && folding.kernels->along_rows != nullptr && box.length >= width &&
+      box.length > order::longest_sequence)
+    walk_rows(box, folding, reader);
+  else
+    column_walk::run(box, folding, reader);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,155 @@
+// Reduces slices one at a time, each a line of elements at any stride. It is the road of a single slice, and of a few
+// short ones.
+#pragma once
+
+#include <axfold/cpu/reduce/leaf_reader.hpp>
+#include <axfold/cpu/store.hpp>
+#include <axfold/order/column_block.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// One block of a line. Unless it is `Long`, it is known to be combined in sequence.
+template <class Source, int N, bool Long, class Leaves = typename Source::leaves,
+          class Each = std::make_index_sequence<Leaves::size>>
+struct line_block;
+
+template <class Source, int N, bool Long, class... T, std::size_t... I>
+struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> : block_in_registers<1> {
+  using cursor = leaf_cursor<type_list<T...>>;
+  static constexpr bool masked = Source::masked;
+
+  const Source& source;
+  cursor first;
+  typename cursor::steps step;
+  index_t length;
+
+  [[nodiscard]] AXFOLD_INLINE line_block<Source, N, false> head() const {
+    return {{}, source, first, step, std::min(length, order::longest_sequence)};
+  }
+
+  template <class Fold, class... Argument>
+  AXFOLD_INLINE auto fold(const Fold& f, const Argument&... argument) const {
+    if constexpr (Long && N > 1 && !std::is_empty_v<state_t<Fold, 1>>) {
+      if (length > std::max<index_t>(order::longest_sequence, N - 1))
+        return fold_in_packs(source, first, step, length, f, argument...);
+    }
+    const auto element = [this](index_t i) { return source.template at<1>(first.moved(step, i)); };
+    return make_column_block<1, (Long && N == 1 ? order::block_length : order::longest_sequence)>(length, element)
+        .fold(f, argument...);
+  }
+
+ private:
+  // A leaf that is not contiguous is copied, a run at a time.
+  template <class Fold, class... Argument>
+  AXFOLD_KERNEL static folded_t<Fold, 1> fold_in_packs(const Source& given, cursor start,
+                                                       typename cursor::steps strides, index_t count, Fold f,
+                                                       Argument... argument) {
+    constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_line_run : order::run_length;
+    constexpr typename cursor::steps sizes{{sizeof(T)...}};
+    Source local = given;
+    const bool in_place = ((strides.bytes[I] == sizeof(T) && !std::same_as<T, lane_address>) && ...);
+    [[maybe_unused]] alignas(64)
+        std::byte room[sizeof...(T) + 1][N * run_length * std::max({sizeof(T)..., std::size_t{1}})];
+    cursor at = start;
+    index_t origin = 0;
+    const auto prepare = [&](index_t begin, [[maybe_unused]] index_t end) {
+      at = start.moved(strides, origin = begin);
+      if (!in_place) [[unlikely]]
+        ((at.at[I] = contiguous<T>(room[I], at[I], end - begin, strides.bytes[I])), ...);
+    };
+    const auto add = [&](const state_t<Fold, N>& state, index_t i, const auto& valid) {
+      const auto position = [&]<class P>(P) {
+        return in_register(lane_numbers<value_t<P>, N>() + origin) + (i - origin);
+      };
+      return f.combine(state, lift_sample(f, within(valid, local.template at<N>(at.moved(sizes, i - origin))), position,
+                                          spread_state<N>(argument)...));
+    };
+    folded_t<Fold, 1> total;
+    fold_lanes<N / 2>(total, order::fold_row<N, run_length>(f, count, add, prepare), f);
+    return total;
+  }
+
+  template <class Leaf>
+  AXFOLD_INLINE static const std::byte* contiguous(std::byte* room, const std::byte* from, index_t count,
+                                                   index_t stride) {
+    if (std::same_as<Leaf, lane_address>)
+      list_addresses(room, from, {1, 0, 0}, count, stride);
+    else if (stride != sizeof(Leaf))
+      gather_rows<sizeof(Leaf)>(room, 0, from, 0, 1, stride, count);
+    else
+      return from;
+    return room;
+  }
+};
+
+// `slices` lines of `length` elements.
+template <class Source, class Results>
+struct line_task {
+  using cursor = leaf_cursor<typename Source::leaves>;
+
+  cursor first;
+  typename cursor::steps along, across;
+  index_t length, slices;
+  typename Results::targets to;
+
+  // The operands start with the leaves.
+  template <class Operands, class... Outputs>
+  AXFOLD_AT_CALL line_task(const Operands& operands, loop reduced, loop kept, const Outputs&... outputs)
+      : length(reduced.extent), slices(kept.extent), to{lane_target{outputs.data, outputs.along(kept.axis)}...} {
+    [&]<std::size_t... I>(std::index_sequence<I...>) AXFOLD_FORCED {
+      first = {{std::get<I>(operands).data...}};
+      along = {{std::get<I>(operands).along(reduced.axis)...}};
+      across = {{std::get<I>(operands).along(kept.axis)...}};
+    }(std::make_index_sequence<Source::leaves::size>{});
+  }
+};
+
+// A slice is read before its results are written.
+template <bool Long, class Source, class Results>
+AXFOLD_INLINE void reduce_lines(const Source& source, const Results& results, const line_task<Source, Results>& task) {
+  using op = decltype(results.op);
+  using block = line_block<Source, op::traits.width, Long>;
+  const auto& to = task.to;
+  const auto& step = task.along;
+  for (index_t slice = 0; slice < task.slices; ++slice) {
+    const auto first = task.first.moved(task.across, slice);
+    state_t<op, 1> stack[Long ? order::stack_depth(INT64_MAX / order::block_length) : 1];
+    for (index_t number = 0, waiting = 0;; ++number) {
+      const index_t start = number * order::block_length;
+      const bool is_last = !Long || task.length - start <= order::block_length;
+      const block next{{}, source, first.moved(step, start), step, is_last ? task.length - start : order::block_length};
+      const auto folded = next.fold(first_fold(results.op));
+      if constexpr (Results::template has_fast_finish<Source::masked>) {
+        if (is_last && number == 0 && next.length > 0 && results.write_fast(folded, doubles<1>(next.length), to, slice))
+            [[likely]]
+          break;
+      }
+      auto state =
+          next.length > 0 ? renumbered(reduce_block(results.op, next, folded), start) : identity_at<1>(results.op);
+      AXFOLD_UNROLL(1)
+      for (const index_t left = is_last ? 0 : waiting - order::merges_after(number); Long && waiting > left;)
+        state = results.op.combine(stack[--waiting], state);
+      if (is_last) {
+        results.write(state, count_of<1>(state, task.length), to, slice);
+        break;
+      }
+      stack[waiting++] = state;
+    }
+  }
+}
+
+// The same for extents that are likely to be constants.
+template <class Source, class Results>
+AXFOLD_FLATTEN inline void reduce_short_lines(const Source& source, const Results& results,
+                                              const line_task<Source, Results>& task) {
+  reduce_lines<false>(source, results, task);
+}
+
+// The same, compiled once for all calls of its types.
+template <bool Long, class Source, class Results>
+AXFOLD_FLATTEN AXFOLD_SETUP void line_kernel(const Source& source, const Results& results,
+                                             const line_task<Source, Results>& task) {
+  reduce_lines<Long>(source, results, task);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

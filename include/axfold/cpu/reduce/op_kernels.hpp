@@ -1,0 +1,132 @@
+// The kernels of one op on one source, and the step that stores their results, as the driver calls them: without types.
+#pragma once
+
+#include <axfold/cpu/reduce/direct_kernel.hpp>
+#include <axfold/cpu/reduce/tile_block.hpp>
+#include <axfold/plan/schedule.hpp>
+#include <axfold/plan/simple_call.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// A call that takes states, which live no longer than it.
+class state_sink {
+ public:
+  template <std::invocable<const state_array&> F>
+    requires(!std::same_as<F, state_sink>)
+  state_sink(const F& f)
+      : function_(&f),
+        call_([](const void* function, const state_array& states) { (*static_cast<const F*>(function))(states); }) {}
+
+  void operator()(const state_array& states) const { call_(function_, states); }
+
+ private:
+  const void* function_;
+  void (*call_)(const void*, const state_array&);
+};
+
+struct op_kernels {
+  void (*reduce)(const void* fold_over, const block_box&, std::span<const leaf_format>, state_sink take);
+  void (*merge)(const void* op, const state_merge&);
+  // Only for an op with an index.
+  void (*renumber)(const state_array&, index_t slices, index_t first, index_t step);
+  op_traits traits;
+  std::span<const index_t> member_sizes;
+  index_t state_bytes, tile_slices;
+};
+
+template <class Op, int N>
+inline constexpr index_t tile_slices_for = [] {
+  const index_t bytes = std::max<index_t>(slice_bytes<state_t<Op, N>, N>, 1);
+  const index_t room = tuning::tile_state_bytes / (bytes > tuning::large_state_bytes ? 2 : 1);
+  return std::clamp<index_t>(room / bytes / N * N, N, tuning::tile_slices);
+}();
+
+template <class Op, class Source, int N, kernel_set Wanted>
+void reduce_tile_block(const void* erased, const block_box& box, std::span<const leaf_format> formats,
+                       state_sink take) {
+  const auto& [op, source] = *static_cast<const fold_over<Op, Source>*>(erased);
+  const tile_block<Source, N, tile_slices_for<Op, N>, Wanted> block{source, formats, box, box.length};
+  take(reduce_block(op, block, block.fold(first_fold(op))).array());
+}
+
+template <class Op, int N>
+AXFOLD_KERNEL void renumber_states(const state_array& states, index_t slices, index_t first, index_t step) {
+  for (index_t i = 0; i < slices; i += N) {
+    const auto old = load_state<N, state_t<Op, N>>(states, i);
+    if constexpr (N == 1)
+      store_state<N>(states, i, renumbered(old, first, step));
+    else
+      store_state<N>(states, i, choose(first_lanes<8, N>(slices - i), renumbered(old, first, step), old));
+  }
+}
+
+template <class Op, class Source, int N = Op::traits.width, kernel_set Wanted = kernel_set{}>
+inline constexpr op_kernels kernels_of = [] {
+  using state = state_t<Op, N>;
+  op_kernels table{&reduce_tile_block<Op, Source, N, Wanted>,
+                   &merge_states<Op, N>,
+                   nullptr,
+                   Op::traits,
+                   member_sizes<state, N>,
+                   slice_bytes<state, N>,
+                   tile_slices_for<Op, N>};
+  table.traits.width = N;
+  if constexpr (Op::traits.position_bytes > 0) table.renumber = &renumber_states<Op, N>;
+  return table;
+}();
+
+struct result_store {
+  const void* writer;
+  // `slices` states, each of `length` elements before any mask.
+  void (*write)(const void* writer, const state_array&, index_t slices, index_t length, const lane_target*);
+  // Where there are any, the kernels that take short slices, and low columns of up to that length, from their elements
+  // to the outputs.
+  direct_kernel reduce_short = nullptr, reduce_low = nullptr;
+  index_t longest_direct = 0;
+
+  // Without a source, it has no such kernel.
+  template <class Source = void, kernel_set Wanted = kernel_set{}, class Results>
+  static result_store of(const Results& results) {
+    constexpr int width = decltype(results.op)::traits.width;
+    result_store made{&results, &Results::template write_array<width>};
+    if constexpr (!std::is_void_v<Source> && Wanted.direct && Results::overwrites && width > 1) {
+      made.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence>;
+      made.longest_direct = order::longest_sequence;
+      if constexpr (Wanted.columns && !Source::is_slow && Results::template has_fast_finish<Source::masked>) {
+        made.reduce_low = &reduce_directly<Results, Source, width, order::round_length>;
+        made.longest_direct = order::round_length;
+      }
+    }
+    return made;
+  }
+};
+
+// The objects must outlive it.
+struct reduction_steps {
+  const op_kernels* kernels;
+  const void* op;
+  const void* fold_over;
+  std::span<const leaf_format> formats;
+  result_store store;
+
+  template <kernel_set Wanted = kernel_set{}, class Op, class Source>
+  static reduction_steps of(const detail::fold_over<Op, Source>& work, const result_store& store) {
+    return {&kernels_of<Op, Source, Op::traits.width, Wanted>, &work.fold, &work, formats_of<typename Source::leaves>,
+            store};
+  }
+
+  [[nodiscard]] tile_limits limits() const {
+    index_t element_bytes = 0;
+    for (const leaf_format& each : formats) element_bytes += each.size;
+    const index_t bytes = kernels->traits.rereads ? tuning::reread_tile_bytes : tuning::tile_bytes;
+    return {kernels->traits.width,
+            kernels->tile_slices,
+            bytes,
+            std::max<index_t>(element_bytes, 1),
+            kernels->state_bytes,
+            tuning::block_stack_bytes,
+            store.longest_direct};
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,62 @@
+// The block of a pack of rows that each have a length of their own, as segments do.
+#pragma once
+
+#include <axfold/cpu/simd/packs.hpp>
+#include <axfold/order/column_block.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Short rows are read as columns: `column(i)` is element i of every row, or anything for a row that has none. The
+// others are read as they lie: `row(r)(i)` is the pack of row r from element i on.
+template <int N, class Column, class Row>
+struct ragged_block : block_in_registers<N> {
+  static constexpr bool masked = true;
+  static constexpr index_t longest_short = N > order::longest_sequence ? N - 1 : order::longest_sequence;
+
+  Column column;
+  Row row;
+  pack<std::int32_t, N> lengths;
+  index_t columns;  // that a short row may have
+
+  [[nodiscard]] AXFOLD_INLINE ragged_block head() const {
+    return {{}, column, row, raw_min(lengths, order::longest_sequence), order::longest_sequence};
+  }
+
+  template <class Fold, class... Argument>
+  AXFOLD_INLINE auto fold(const Fold& f, const Argument&... argument) const {
+    auto in_sequence = identity_at<N>(f);
+    for (index_t i = 0; i < columns; ++i) {
+      in_sequence = f.combine(
+          in_sequence, lift_sample(f, within(lengths > i, column(i)), [i]<class P>(P) { return P(i); }, argument...));
+    }
+    const auto is_long = lengths > longest_short;
+    std::uint64_t long_rows = lane_bits(is_long);
+    if (long_rows == 0) return widen(f, in_sequence);
+
+    folded_t<Fold, N> lanes[N];
+    for (auto& each : lanes) copy_state<N>(each, widen(f, identity_at<N>(f)));
+    const auto each_length = to_array(lengths);
+    for (; long_rows != 0; long_rows &= long_rows - 1) {
+      const int r = std::countr_zero(long_rows);
+      lanes[r] = fold_row(f, row(r), each_length.data()[r], lane_everywhere(argument, r)...);
+    }
+    return choose(is_long, fold_each<N, 1>(f, [&](int r) { return lanes[r]; }), widen(f, in_sequence));
+  }
+
+ private:
+  template <class Fold>
+  AXFOLD_INLINE static auto fold_row(const Fold& f, const auto& read, index_t length, const auto&... argument) {
+    return order::fold_row<N>(f, length, [&](const auto& state, index_t i, const auto& valid) {
+      const auto position = [i]<class P>(P) { return lane_numbers<value_t<P>, N>() + i; };
+      return f.combine(state, lift_sample(f, within(valid, read(i)), position, argument...));
+    });
+  }
+
+  template <class Each>
+  AXFOLD_INLINE static Each lane_everywhere(Each each, int lane) {
+    each_pack([lane](auto& x) { x = to_array(x).data()[lane]; }, each);
+    return each;
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

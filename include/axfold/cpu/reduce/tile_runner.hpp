@@ -1,0 +1,101 @@
+// Takes a tile from its elements to the outputs, if its slices are one block, or else from its states.
+#pragma once
+
+#include <axfold/cpu/reduce/op_kernels.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+struct tile_runner {
+  const reduction_steps& steps;
+  std::span<const strided> outputs;
+  index_t length;  // of a slice
+
+  void reduce_and_store(const block_box& tile) const {
+    steps.kernels->reduce(steps.fold_over, tile, steps.formats,
+                          [&](const state_array& states) { store(tile, states); });
+  }
+
+  // All layers at once where each output's follow each other.
+  AXFOLD_SETUP void store(const block_box& tile, const state_array& states) const {
+    auto* const targets = AXFOLD_STACK_ARRAY(lane_target, outputs.size());
+    const int axis = tile.columns.extent > 1 ? tile.columns.axis : tile.layers.axis;
+    bool joined = true;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      targets[i] = {address_at(outputs[i], tile.start, tile.rank), outputs[i].stride[axis]};
+      joined &= outputs[i].stride[tile.layers.axis] == targets[i].stride * tile.columns.extent;
+    }
+    const index_t slices = joined ? tile.slices() : tile.columns.extent;
+    for (index_t first = 0; first < tile.slices(); first += slices) {
+      steps.store.write(steps.store.writer, states.from(first), slices, length, targets);
+      for (std::size_t i = 0; i < outputs.size() && !joined; ++i)
+        targets[i].data += outputs[i].stride[tile.layers.axis];
+    }
+  }
+
+  // For a tile that `goes_directly`. Returns how many of its first layers are done; the others need states after all.
+  [[nodiscard]] AXFOLD_SETUP index_t reduce_directly(const block_box& tile) const {
+    const index_t width = steps.kernels->traits.width;
+    const index_t columns = tile.columns.extent;
+    block_reader reader(tile, steps.formats, AXFOLD_STACK_BYTES(block_reader::bytes(steps.formats.size())));
+    auto* const targets = AXFOLD_STACK_ARRAY(lane_target, outputs.size());
+    const auto run = [&](const leaf_rows* leaves, const block_piece& part, index_t repeats, index_t lanes) {
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        const index_t stride = outputs[i].stride[tile.layers.axis];
+        targets[i] = {address_at(outputs[i], tile.start, tile.rank) + part.first_column * outputs[i].size +
+                          part.first_layer * stride,
+                      stride};
+      }
+      // The same place in a later layer, or else further along the rows.
+      const index_t layer = repeats > 1 && !steps.formats.empty() ? absolute(leaves[0].repeat) : 0;
+      const index_t ahead = layer > 0 && layer <= tuning::direct_layer_bytes
+                                ? layer * divide_up(tuning::rows_ahead_bytes, layer)
+                                : tuning::columns_ahead_bytes;
+      return (length > order::longest_sequence ? steps.store.reduce_low : steps.store.reduce_short)(
+          steps.fold_over, steps.store.writer, {leaves, repeats, length, lanes, targets, ahead});
+    };
+
+    // Narrow layers are read in whole packs all the same. The spare lanes hold later elements of the tile, and their
+    // results are written over.
+    const index_t overread = tile.layers.extent - (columns < width ? divide_up(width, columns) : 0);
+    if (columns < width && overread > 0 && tuning::overreading_pays(columns, length) && reader.layers_touch()) {
+      const block_piece part{0, overread, 0, columns, 0, length, -1};
+      return run(reader.in_place({width, 1, 1, order::block_length, false}, part), part, overread, width) ? overread
+                                                                                                          : 0;
+    }
+
+    const row_shape shape{width, 1, 1, order::block_length, columns < width};  // all rows are one run
+    if (length > order::longest_sequence &&
+        !reader.is_contiguous(shape, {0, tile.layers.extent, 0, columns, 0, length, -1}))
+      return 0;
+    reader.cut(shape, 0);
+    block_piece part = reader.largest();
+    if (part.row_lanes(shape) < width) return 0;
+    std::byte* const room = AXFOLD_STACK_BYTES(reader.room_bytes());
+    const bool is_one_strip = reader.is_one_strip();
+    do {
+      if (!run(reader.read(part, room), part, shape.joins_layers ? 1 : part.layers, part.row_lanes(shape))) return 0;
+      while (is_one_strip && length <= order::longest_sequence && part.first_column + 2 * part.columns <= columns) {
+        part.first_column += part.columns;
+        run(reader.read_next(part), part, 1, part.columns);
+      }
+    } while (reader.advance(part));
+    return tile.layers.extent;
+  }
+};
+
+// The road of a simple call whose slices are one tile, and one block each. The operands are those of a plan.
+AXFOLD_SETUP inline void reduce_one_tile(std::span<const strided> operands, const simple_call& call,
+                                         const reduction_steps& steps) {
+  const auto inputs = operands.first(steps.formats.size());
+  const tile_runner runner{steps, operands.subspan(inputs.size() + 1), call.reduced.extent};
+  const loop_nest elements{1, {call.reduced}};
+  const per_axis origin{};
+  const bool has_rows = lies_in_rows(inputs, call.reduced, runner.length, call.kept);
+  const block_box tile{
+      operands.data(), origin, 0, has_rows ? no_loop : call.kept, has_rows ? call.kept : no_loop, 1, &elements, 0,
+      runner.length};
+  if (!goes_directly(tile, runner.outputs, steps.limits()) || runner.reduce_directly(tile) < tile.layers.extent)
+    runner.reduce_and_store(tile);
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,63 @@
+// The constants that the CPU's kernels chose for speed, beside their reasons. None changes a result.
+#pragma once
+
+#include <axfold/core/config.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA::tuning {
+
+// The stack that one fold of a block takes. It holds the whole tree over a strip of 1,024 floats, which is a page of
+// each row, as the prefetchers want.
+inline constexpr index_t lane_stack_bytes = 42 * 1024;
+// What the spare packs after a strip may add to that.
+inline constexpr index_t spare_pack_bytes = 8 * 1024;
+// States above this size get smaller tiles, and their trees go to the heap.
+inline constexpr index_t large_state_bytes = 64;
+// Of the fold's stack, the copies of leaves that are not contiguous: half of the smallest L1.
+inline constexpr index_t copied_bytes = 17 * 1024;
+// Those of short slices are smaller still, since the next are fetched meanwhile.
+inline constexpr index_t transposed_bytes = 12 * 1024;
+// Copies that join layers keep at least this many lanes, or their calls would cost more than their elements.
+inline constexpr index_t least_copied_lanes = 128;
+
+// Rows of columns that touch are read as one, of up to this many lanes.
+inline constexpr index_t widest_group = 1024;
+// An exact fold needs no lanes but to fill packs, and pays to fold each at the end. So each should take this many rows.
+inline constexpr index_t rows_per_exact_lane = 8;
+// Rows in a run of narrow integers, which are widened once for each. 16 bits hold the sum of twice as many bytes.
+inline constexpr index_t long_run = 64;
+
+// Rows that are not in L2 are fetched this far ahead, which also covers the time in which a pack of them is folded
+// across its lanes. The rows of low columns are many streams, and each is fetched less far.
+inline constexpr index_t rows_ahead_bytes = 2048;
+inline constexpr index_t columns_ahead_bytes = 256;
+// What is transposed is fetched this far ahead.
+inline constexpr index_t transposed_ahead_bytes = 4096;
+
+// Dense layers that fill no pack are quicker to read in whole packs than to copy, unless most lanes would be spare.
+constexpr bool overreading_pays(index_t columns, index_t rows) {
+  return columns >= 3 && columns * rows >= 12 && rows < 40 * columns;
+}
+
+// As `long_run`, for a single line. A leaf that is not contiguous needs room for a whole run.
+inline constexpr index_t long_line_run = 16;
+// With larger states or more leaves, a line would take too much of the stack.
+inline constexpr std::size_t line_state_bytes = 256;
+inline constexpr std::size_t line_leaves = 8;
+
+// The hardware does not follow columns whose rows are this short, since a lane takes only every 16th.
+inline constexpr index_t fetched_row_lanes = 512;
+
+// The states of one tile, and the most slices that it has.
+inline constexpr index_t tile_state_bytes = 12 * 1024;
+inline constexpr index_t tile_slices = 1024;
+// The states that wait in the tree over a tile's blocks.
+inline constexpr index_t block_stack_bytes = 16 * 1024;
+// The elements of a tile's block. They pay for setting it up, and stay in L2 for an op that reads them again.
+inline constexpr index_t tile_bytes = index_t{1} << 19;
+inline constexpr index_t reread_tile_bytes = index_t{1} << 17;
+
+// softmax copies what it cannot read in place to a block that fits L1, and takes columns in strips this wide.
+inline constexpr index_t softmax_block_bytes = 16384;
+inline constexpr index_t softmax_strip_bytes = 2048;
+
+}  // namespace axfold::detail::inline AXFOLD_ISA::tuning

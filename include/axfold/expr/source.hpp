@@ -1,0 +1,52 @@
+// The elements that a kernel reads: a formula for their values, and which of them take part.
+#pragma once
+
+#include <axfold/expr/formula.hpp>
+#include <axfold/ops/op.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The formula of a mask that was not given.
+struct unmasked {
+  using value_type = bool;
+  using leaves = type_list<>;
+
+  template <std::size_t First, int N>
+  AXFOLD_INLINE all_lanes at(const auto& /*place*/) const {
+    return {};
+  }
+};
+
+// `where` and `nan::omit` are one mask from here on. The elements are given as Work.
+template <class Values, class Mask, bool OmitNan, class Work = value_t<Values>>
+struct source {
+  using leaves = joined_t<typename Values::leaves, typename Mask::leaves>;
+  static constexpr bool masked = OmitNan || !std::same_as<Mask, unmasked>;
+
+  static constexpr bool is_slow = detail::is_slow<Values>;
+
+  Values values;
+  Mask where;
+
+  template <int N>
+  AXFOLD_INLINE auto at(const auto& place) const {
+    const auto x = [&] {
+      // A NaN survives any conversion to a floating type.
+      constexpr bool direct = std::same_as<Values, input<value_t<Values>>> && (!OmitNan || std::floating_point<Work>);
+      if constexpr (direct)
+        return load_as<Work, value_t<Values>, N>(place[0]);
+      else
+        return values.template at<0, N>(place);
+    }();
+    const auto chosen = where.template at<Values::leaves::size, N>(place);
+    const auto valid = [&] {
+      if constexpr (OmitNan)
+        return intersect(is_number(x), chosen);
+      else
+        return chosen;
+    }();
+    return sample<decltype(convert<Work>(x)), std::remove_const_t<decltype(valid)>>{convert<Work>(x), valid};
+  }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

@@ -1,0 +1,25 @@
+// One block of each slice of a tile, without types.
+#pragma once
+
+#include <axfold/plan/loops.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The slices are numbered along `columns`, then along `layers`.
+struct block_box {
+  const strided* leaves;
+  const index_t* start;  // of the tile, on each axis
+  int rank;
+  loop columns, layers;
+  index_t layer_step;  // along its axis. The whole blocks of one long slice can be layers too.
+
+  // The elements of a slice are numbered along these loops.
+  const loop_nest* elements;
+  index_t first, length;
+
+  bool is_cached = true;  // the whole call's input fits L2
+
+  [[nodiscard]] index_t slices() const { return columns.extent * layers.extent; }
+};
+
+}  // namespace axfold::detail::inline AXFOLD_ISA

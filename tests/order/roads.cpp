@@ -1,0 +1,125 @@
+// The roads that types and simple layouts pick give the bits of a planned call, which one_order.cpp holds to the model.
+
+#include <axfold/eigen.hpp>
+#include <cstring>
+
+#include "support/property.hpp"
+
+namespace roads {
+
+namespace ax = axfold;
+namespace op = ax::op;
+using ax::index_t;
+
+template <class T>
+std::vector<T> values(index_t count, T rare) {
+  support::generator random(static_cast<std::uint64_t>(count));
+  std::vector<T> all(static_cast<std::size_t>(count));
+  for (T& value : all) value = random.one_in(300) ? rare : static_cast<T>(random.signed_unit() * 100);
+  return all;
+}
+
+// `along` rules out all that the types could pick.
+template <class Op, class T, class... Options>
+auto planned(ax::view<const T, 2> x, int axis, const Options&... options) {
+  return ax::reduce<Op>(x, ax::along({axis}), options...);
+}
+
+template <class T>
+bool same(T a, T b) {
+  return a == b || (a != a && b != b);
+}
+
+template <class Op, class T, class... Options>
+void check_lines(T rare, const Options&... options) {
+  for (const index_t n : {1, 6, 16, 17, 31, 32, 33, 128, 129, 143, 257, 513, 1000, 16'384, 16'390, 16'401, 50'000}) {
+    const std::vector<T> data = values(3 * n, rare);
+    for (const index_t step : {1, 3, -1, 0}) {
+      const T* const first = data.data() + (step < 0 ? n - 1 : 0);
+      CAPTURE(__PRETTY_FUNCTION__, n, step, +rare);
+      REQUIRE(same(ax::reduce<Op>(ax::view<const T, 1>(first, {n}, {step}), options...),
+                   *planned<Op>(ax::view<const T, 2>(first, {1, n}, {0, step}), 1, options...).data()));
+    }
+  }
+}
+
+TEST_CASE("a vector gets the bits of a row") {
+  for (const float rare : {1.0F, 3e38F, std::numeric_limits<float>::quiet_NaN()}) {
+    check_lines<op::sum>(rare);
+    check_lines<op::var>(rare, ax::nan::omit);
+    check_lines<op::max>(rare, ax::index_only);
+  }
+  check_lines<op::norm2>(1e300);
+  check_lines<op::sum>(std::int8_t{-128});
+}
+
+template <class Op, int Axis, class X>
+void check_axis(const X& x) {
+  const auto got = ax::reduce<Op, ax::axes<Axis>>(x);
+  const auto wanted = planned<Op, float>(ax::as_view(x), Axis);
+  CAPTURE(__PRETTY_FUNCTION__, ax::as_view(x).extents(), ax::as_view(x).strides());
+  REQUIRE(std::equal(got.data(), got.data() + got.size(), wanted.data(), same<float>));
+}
+
+// A view keeps what the matrix's type knew, and may then be pointed at any other layout.
+template <class Matrix>
+void check_any_layout_as() {
+  const Matrix fixed = Matrix::Constant(3, 3, 0.1F);
+  auto x = ax::as_view(fixed);
+  const std::vector<float> data = values(140 * 301, 3e38F);
+  check_axis<op::mean, 0>(x);
+  for (const auto& [rows, columns] : {std::pair<index_t, index_t>{3, 5}, {3, 300}, {20, 33}, {140, 300}, {1, 40'000}}) {
+    for (const ax::view<const float, 2>& other :
+         {ax::view<const float, 2>(data.data(), {rows, columns}, {columns + 1, 1}),
+          ax::view<const float, 2>(data.data(), {columns, rows}, {1, columns})}) {
+      x = other;
+      check_axis<op::mean, 0>(x);
+      check_axis<op::mean, 1>(x);
+    }
+  }
+}
+
+TEST_CASE("the kernels that a type picks are right for any layout") {
+  check_any_layout_as<Eigen::MatrixXf>();
+  check_any_layout_as<Eigen::Matrix3Xf>();
+  check_any_layout_as<Eigen::Matrix3f>();
+}
+
+TEST_CASE("a whole matrix is one line in the order of its memory") {
+  const std::vector<float> data = values(60 * 50, 1.0F);
+  const ax::view<const float, 2> dense(data.data(), {60, 50});
+  ax::tensor<float, 2> padded({60, 53});
+  ax::assign(ax::slice<1>(padded, 0, 50), dense);
+  const float wanted = *planned<op::sum>(ax::view<const float, 2>(data.data(), {1, 3000}), 1).data();
+  CHECK(ax::sum(dense) == wanted);
+  CHECK(ax::sum(ax::permute<1, 0>(dense)) == wanted);
+  CHECK(ax::sum(ax::view<const float, 2>(ax::slice<1>(padded, 0, 50))) == wanted);
+}
+
+TEST_CASE("a last strip narrower than a pack stays in its own columns") {
+  for (index_t columns = 190; columns < 212; ++columns) {
+    ax::tensor<float, 3> x({16, 2, columns});
+    ax::tensor<float, 2> weights({columns, 2}), out({16, columns + 64});
+    ax::assign(x, 3);
+    ax::assign(weights, 5);
+    ax::assign(out, -7);
+    ax::sum<1>(x * ax::chip<1>(weights, 0), ax::into(ax::slice<1>(out, 0, columns)));
+    CAPTURE(columns);
+    for (index_t i = 0; i < out.size(); ++i) REQUIRE(out.data()[i] == (i % (columns + 64) < columns ? 30 : -7));
+  }
+}
+
+TEST_CASE("the zero part of a complex product has one sign in any layout") {
+  for (const index_t n : {2, 17, 40, 128, 130, 1000}) {
+    ax::tensor<std::complex<float>, 2> rows({16, n}), columns({n, 16});
+    ax::assign(rows, -1);
+    ax::assign(columns, -1);
+    const std::complex<float> alone = ax::prod(ax::chip<0>(rows, 0));
+    CAPTURE(n);
+    CHECK(alone.real() == (n % 2 == 0 ? 1 : -1));
+    CHECK(std::signbit(ax::prod<1>(rows)(3).imag()) == std::signbit(alone.imag()));
+    CHECK(std::signbit(ax::prod<0>(columns)(3).imag()) == std::signbit(alone.imag()));
+  }
+}
+
+}  // namespace roads
