@@ -53,8 +53,10 @@ install_old() {
   mkdir -p "old/share/$1" "old/include/$(dirname "$4")"
   echo "#error $1 $2 is too old" >"old/include/$4"
   echo "set(PACKAGE_VERSION $2)" >"old/share/$1/$1ConfigVersion.cmake"
-  echo "add_library($3 INTERFACE IMPORTED)
-    target_include_directories($3 INTERFACE $work/old/include)" >"old/share/$1/$1Config.cmake"
+  echo "if(NOT TARGET $3)
+      add_library($3 INTERFACE IMPORTED)
+      target_include_directories($3 INTERFACE $work/old/include)
+    endif()" >"old/share/$1/$1Config.cmake"
 }
 install_old Eigen3 3.3.9 Eigen3::Eigen Eigen/Core
 install_old dlpack 0.6 dlpack::dlpack dlpack/dlpack.h
