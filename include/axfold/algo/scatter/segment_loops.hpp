@@ -143,6 +143,9 @@ class segment_loops {
       const rows from = rows_from(begin, length);
       for (index_t next = 0; next < lanes; next += width) {
         const index_t lane = std::min(next, lanes - width);
+        // The hardware cannot follow the order from row to row, so each pack asks for its share of what comes next.
+        if (length > order::longest_sequence && from.values.stride == lanes * size)
+          prefetch_lines(from.values.data + lane * size * length, width * size * length, lanes * size * length);
         results.write_block(make_column_block<width>(length, [&](index_t i) { return from.at(i, lane); }), length,
                             begin, to, lane);
       }
