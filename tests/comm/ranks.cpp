@@ -1,12 +1,12 @@
 #include "ranks.hpp"
 
-#include <pthread.h>
-
 #include <barrier>
 #include <cmath>
 #include <list>
 #include <map>
 #include <mutex>
+
+#include "support/small_stack.hpp"
 
 namespace ranks {
 namespace {
@@ -15,31 +15,6 @@ std::mutex notes_mutex;
 std::vector<std::string> failures;
 std::size_t checks = 0;
 thread_local std::string current_rank;
-
-// A thread with the stack that musl gives, which every call must fit. A sanitiser's frames are larger.
-class small_thread {
- public:
-  explicit small_thread(std::function<void()> work) : work_(std::move(work)) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-#ifndef AXFOLD_SANITIZED
-    pthread_attr_setstacksize(&attributes, 128 << 10);
-    pthread_attr_setguardsize(&attributes, 1 << 20);  // No frame jumps over it.
-#endif
-    const auto run = [](void* self) -> void* {
-      static_cast<small_thread*>(self)->work_();
-      return nullptr;
-    };
-    REQUIRE(pthread_create(&thread_, &attributes, run, this) == 0);
-    pthread_attr_destroy(&attributes);
-  }
-
-  ~small_thread() { pthread_join(thread_, nullptr); }
-
- private:
-  std::function<void()> work_;
-  pthread_t thread_{};
-};
 
 }  // namespace
 
@@ -88,7 +63,7 @@ void on_threads(int size, const body& test) {
   ax::rendezvous hub;
   std::barrier barrier(size);
   {
-    std::list<small_thread> threads;
+    std::list<support::small_thread> threads;
     for (int rank = 0; rank < size; ++rank) {
       threads.emplace_back([&, rank] {
         run_noting_failures({hub.join("test", size, rank), rank, size, [&] { barrier.arrive_and_wait(); }}, test);
