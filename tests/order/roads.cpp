@@ -85,6 +85,13 @@ TEST_CASE("the kernels that a type picks are right for any layout") {
   check_any_layout_as<Eigen::Matrix3f>();
 }
 
+TEST_CASE("a small matrix of a fixed size gives a vector of one") {
+  const Eigen::Matrix<float, 2, 3> m{{1, 2, 3}, {4, 5, 6}};
+  static_assert(std::same_as<decltype(ax::sum<0>(m)), Eigen::Vector3f>);
+  CHECK(ax::sum<0>(m) == Eigen::Vector3f(5, 7, 9));
+  CHECK(ax::sum<1>(m) == Eigen::Vector2f(6, 15));
+}
+
 TEST_CASE("a whole matrix is one line in the order of its memory") {
   const std::vector<float> data = values(60 * 50, 1.0F);
   const ax::view<const float, 2> dense(data.data(), {60, 50});

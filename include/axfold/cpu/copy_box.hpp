@@ -7,32 +7,6 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Strides are in bytes.
-struct copy_loop {
-  index_t extent, from, to;
-};
-
-// Two moves of `Bytes` bytes, which may overlap, cover each row.
-template <index_t Bytes>
-AXFOLD_INLINE void copy_short_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
-  for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
-    std::memcpy(to, from, Bytes);
-    std::memcpy(to + bytes - Bytes, from + bytes - Bytes, Bytes);
-  }
-}
-
-AXFOLD_KERNEL inline void copy_dense_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
-  if (bytes < 4) return copy_short_rows<2>(to, from, rows, bytes);
-  if (bytes < 8) return copy_short_rows<4>(to, from, rows, bytes);
-  if (bytes < 16) return copy_short_rows<8>(to, from, rows, bytes);
-  if (bytes < 32) return copy_short_rows<16>(to, from, rows, bytes);
-  if (bytes <= 64) return copy_short_rows<32>(to, from, rows, bytes);
-  for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
-    for (index_t i = 0; i < bytes - 64; i += 64) store(to + i, in_register(load<std::uint32_t, 16>(from + i)));
-    store(to + bytes - 64, load<std::uint32_t, 16>(from + bytes - 64));
-  }
-}
-
 // Each row of the copy gets `lanes` elements that lay `stride` bytes apart.
 using row_copier = void (*)(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride);
 

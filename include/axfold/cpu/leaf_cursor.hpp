@@ -10,7 +10,8 @@ namespace axfold::detail::inline AXFOLD_ISA {
 struct leaf_rows {
   const std::byte* first;
   index_t row, pack, repeat;
-  index_t tail;  // from the first row to one that lies apart
+  index_t tail;      // from the first row to one that lies apart
+  index_t span = 0;  // from one part of a row to the next, if it has gaps
 };
 
 // An address in each leaf.

@@ -54,6 +54,30 @@ struct result_writer {
     }(each_output{});
   }
 
+  // One element of each output, held by value so that the outputs' own addresses need go nowhere.
+  struct row {
+    std::byte bytes[(sizeof(typename Writers::type) + ...)];
+
+    // Their old values, if a writer reads those.
+    AXFOLD_INLINE static row from([[maybe_unused]] const targets& old) {
+      row values{};
+      if constexpr (!overwrites) copy(values.places(), old);
+      return values;
+    }
+
+    AXFOLD_INLINE targets places() {
+      std::byte* next = bytes;
+      return {lane_target{std::exchange(next, next + sizeof(typename Writers::type)), 0}...};
+    }
+
+    AXFOLD_INLINE void copy_to(const targets& to) { copy(to, places()); }
+
+    AXFOLD_INLINE static void copy(const targets& to, const targets& from) {
+      std::size_t i = 0;
+      ((std::memcpy(to[i].data, from[i].data, sizeof(typename Writers::type)), ++i), ...);
+    }
+  };
+
   // Whether a result may be written twice.
   static constexpr bool overwrites = !Keeps && !(Writers::may_read || ...);
 
@@ -77,7 +101,12 @@ struct result_writer {
         if (any_lane(op.is_doubtful(folded))) [[unlikely]]
           return false;
       }
-      write_all(as_results<Op>(op.finish_fast(folded, count)), count, to, first, lanes, each_output{});
+      if constexpr (requires { op.count_in(folded); })
+        write_all(as_results<Op>(op.finish_fast(folded, count)), op.count_in(folded), to, first, lanes, each_output{});
+      else if constexpr (one_of<float, typename Writers::type...> && requires { op.finish_as_float(folded, count); })
+        write_all(std::tuple{op.finish_as_float(folded, count)}, count, to, first, lanes, each_output{});
+      else
+        write_all(as_results<Op>(op.finish_fast(folded, count)), count, to, first, lanes, each_output{});
     } else {
       write(folded, count, to, first, lanes);
     }

@@ -19,10 +19,17 @@ inline constexpr index_t transposed_bytes = 12 * 1024;
 // Copies that join layers keep at least this many lanes, or their calls would cost more than their elements.
 inline constexpr index_t least_copied_lanes = 128;
 
-// Rows of columns that touch are read as one, of up to this many lanes.
-inline constexpr index_t widest_group = 1024;
+// Neighbouring rows of columns are read as one, of up to this many lanes.
+inline constexpr index_t widest_group = 4096;
+
+// Short rows are folded four at a time, which takes that many states in registers.
+inline constexpr std::size_t four_rows_state_bytes = 192;
 // An exact fold needs no lanes but to fill packs, and pays to fold each at the end. So each should take this many rows.
 inline constexpr index_t rows_per_exact_lane = 8;
+inline constexpr index_t widest_exact_group = 1024;
+
+// Wider columns have enough to do in each line of an image to be set up anew for it.
+inline constexpr index_t widest_line = 64;
 // Rows in a run of narrow integers, which are widened once for each. 16 bits hold the sum of twice as many bytes.
 inline constexpr index_t long_run = 64;
 
@@ -30,6 +37,13 @@ inline constexpr index_t long_run = 64;
 // across its lanes. The rows of low columns are many streams, and each is fetched less far.
 inline constexpr index_t rows_ahead_bytes = 2048;
 inline constexpr index_t columns_ahead_bytes = 256;
+// One masked load takes several short rows. Two plain moves for each are quicker for wider ones, or for fewer.
+inline constexpr index_t widest_compacted_pitch = 14;
+inline constexpr index_t fewest_compacted_rows = 48;
+
+// Short rows with gaps are closed up in pieces of this size before they are transposed.
+inline constexpr index_t closed_up_bytes = 4096;
+
 // What is transposed is fetched this far ahead.
 inline constexpr index_t transposed_ahead_bytes = 4096;
 
@@ -37,6 +51,9 @@ inline constexpr index_t transposed_ahead_bytes = 4096;
 constexpr bool overreading_pays(index_t columns, index_t rows) {
   return columns >= 3 && columns * rows >= 12 && rows < 40 * columns;
 }
+
+// Rows that go to the outputs directly are folded this many at a time.
+inline constexpr index_t direct_row_slices = 128;
 
 // As `long_run`, for a single line. A leaf that is not contiguous needs room for a whole run.
 inline constexpr index_t long_line_run = 16;

@@ -1,28 +1,13 @@
 // An expression is a formula, a shape and one strided leaf for each input. Every operand becomes one.
 #pragma once
 
+#include <axfold/expr/keeper.hpp>
 #include <axfold/expr/whole_numbers.hpp>
 #include <axfold/expr/widening.hpp>
 #include <axfold/tensor/operand.hpp>
 #include <axfold/tensor/strided.hpp>
 
-#include <memory>
-
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// Keeps alive the temporaries that leaves point into. It is null, and costs nothing, when there are none.
-using keeper = std::shared_ptr<const void>;
-
-template <class T>
-[[gnu::noinline]] std::shared_ptr<const std::remove_cvref_t<T>> kept(T&& value) {
-  return std::make_shared<const std::remove_cvref_t<T>>(std::forward<T>(value));
-}
-
-template <class Other>
-AXFOLD_AT_CALL keeper keep_both(keeper a, Other b) {
-  if (!a || !b) return a ? std::move(a) : std::move(b);
-  return kept(std::pair(std::move(a), std::move(b)));
-}
 
 template <class Formula, int Rank>
 struct expression {
@@ -56,8 +41,9 @@ AXFOLD_AT_CALL auto to_expression(X&& x) {
   } else if constexpr (number<plain>) {
     return expression<constant<canonical_t<plain>>, 0>{{std::bit_cast<canonical_t<plain>>(x)}, {}, {}, {}};
   } else if constexpr (dying_owner<X>) {
-    const auto held = kept(std::forward<X>(x));
-    return leaf_expression(plain_view(*held), held);
+    keeper owned;
+    const auto& held = owned.make<const std::remove_cvref_t<X>>(std::forward<X>(x));
+    return leaf_expression(plain_view(held), std::move(owned));
   } else if constexpr (stored<X>) {
     return leaf_expression(traits_of<X>::view_of(x));
   } else if constexpr (evaluated_first<X>) {

@@ -55,6 +55,7 @@ struct operand_traits<X> {
   AXFOLD_AT_CALL static auto view_of(Self& x) {
     constexpr bool is_writable = !std::is_const_v<Self> && (X::Flags & Eigen::LvalueBit) != 0;
     using T = std::conditional_t<is_writable, typename X::Scalar, const typename X::Scalar>;
+    if (owns_storage && X::SizeAtCompileTime > 0 && x.data() == nullptr) __builtin_unreachable();
     if constexpr (owns_storage && X::IsVectorAtCompileTime)
       return view<T, 1>(fitting{}, const_cast<T*>(x.data()), {x.size()}, {1});
     if constexpr (owns_storage && !X::IsVectorAtCompileTime)
@@ -82,6 +83,14 @@ struct operand_traits<X> {
     dense_like_t<X, eigen_scalar_t<T>, Rank> made;
     made.resize(extents[0], Rank == 1 ? 1 : extents[Rank - 1]);
     return made;
+  }
+
+  // A small matrix of a fixed size gives a vector of one, as Eigen's own reductions do, and so needs no heap.
+  template <class T, int Kept>
+  static auto make_fixed_result() {
+    constexpr int size = Kept == 0 ? int{X::RowsAtCompileTime} : int{X::ColsAtCompileTime};
+    return std::conditional_t<derives_from<X, Eigen::ArrayBase>, Eigen::Array<eigen_scalar_t<T>, size, 1>,
+                              Eigen::Matrix<eigen_scalar_t<T>, size, 1>>();
   }
 };
 

@@ -34,6 +34,13 @@ AXFOLD_INLINE T opaque(T value) {
   return value;
 }
 
+// Hides where a position came from. g++ would keep an address for each of its neighbours, and run out of registers.
+AXFOLD_INLINE void forget_origin([[maybe_unused]] index_t& position) {
+#ifndef __CUDA_ARCH__
+  asm("" : "+r"(position));
+#endif
+}
+
 template <std::floating_point T>
 AXFOLD_INLINE T unfused_product(T a, T b) {
   AXFOLD_AS_WRITTEN

@@ -81,6 +81,17 @@ AXFOLD_INLINE pack<T, N> abs(const pack<T, N>& x) {
     return raw_max(x, -x);
 }
 
+// Whether |x| is below the bound, or both parts of it. A NaN is not.
+template <class T, int N>
+AXFOLD_INLINE auto is_smaller(const pack<T, N>& x, real_t<T> bound) {
+  if constexpr (complex_number<T>)
+    return is_smaller(x.re, bound) & is_smaller(x.im, bound);
+  else if constexpr (fast_math)
+    return magnitude_bits(x) < std::bit_cast<signed_of_size<sizeof(T)>>(bound);
+  else
+    return abs(x) < bound;
+}
+
 template <class T, int N>
 AXFOLD_INLINE auto isfinite(const pack<T, N>& x) {
   if constexpr (complex_number<T>)
@@ -88,7 +99,7 @@ AXFOLD_INLINE auto isfinite(const pack<T, N>& x) {
   else if constexpr (fast_math)
     return magnitude_bits(x) < infinity_bits<T>;
   else
-    return abs(x) < infinity<T>;
+    return is_smaller(x, infinity<T>);
 }
 
 template <class T, int N>

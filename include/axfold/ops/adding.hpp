@@ -69,7 +69,7 @@ struct rescaling {
   static constexpr Real up = sizeof(Real) == 4 ? Real(0x1p80) : static_cast<Real>(0x1p600);
   static constexpr Real down = sizeof(Real) == 4 ? Real(0x1p-76) : static_cast<Real>(0x1p-600);
   // Below `low` a sum of squares may have lost terms, and above `high` it has no room for more.
-  static constexpr Real root_of_low = sizeof(Real) == 4 ? Real(0x1p-36) : static_cast<Real>(0x1p-400);
+  static constexpr Real root_of_low = sizeof(Real) == 4 ? Real(0x1p-36) : static_cast<Real>(0x1p-380);
   static constexpr Real root_of_high = sizeof(Real) == 4 ? Real(0x1p60) : static_cast<Real>(0x1p400);
   static constexpr Real low = root_of_low * root_of_low;
   static constexpr Real high = root_of_high * root_of_high;

@@ -61,6 +61,7 @@ struct counted {
   static constexpr op_traits traits = [] {
     op_traits own = Op::traits;
     own.count = count_use::value;
+    own.longest_block = 0;
     return own;
   }();
 
@@ -84,6 +85,24 @@ struct counted {
       return first_fold(op);
     else
       return fold_pair<first_fold_t<Op>, counter>{first_fold(op), {}};
+  }
+
+  static constexpr bool has_shortcut = finishes_fast<Op> && !Op::traits.exact;
+
+  AXFOLD_INLINE auto is_doubtful(const auto& folded) const
+    requires has_shortcut
+  {
+    return op.is_doubtful(folded.first);
+  }
+  AXFOLD_INLINE auto finish_fast(const auto& folded, const auto& /*length*/) const
+    requires has_shortcut
+  {
+    return op.finish_fast(folded.first, folded.second);
+  }
+  AXFOLD_INLINE static auto count_in(const auto& folded)
+    requires has_shortcut
+  {
+    return resize<double>(folded.second);
   }
 
   template <class Block>

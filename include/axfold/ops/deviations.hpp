@@ -32,7 +32,8 @@ class deviations {
     // The most that a slice takes: two to lower its scale, and two to find its mean.
     for (int retries = 4;; --retries) {
       const auto sums = block.fold(distances{}, origins);
-      if (retries == 0 || !block.any(can_improve{}, sums, origins, counts)) [[likely]]
+      if (!block.any(is_suspect{}, sums, origins, counts) || retries == 0 ||
+          !block.any(can_improve{}, sums, origins, counts)) [[likely]]
         return block.map(result, sums, origins, counts);
       origins = block.map(improved{}, sums, origins, counts);
     }
@@ -86,7 +87,7 @@ class deviations {
     } else {
       return block.map(
           [](const auto& sum, const auto& count) {
-            const auto mean = keep(isfinite(sum), sum) / raw_max(resize<real>(count), 1);
+            const auto mean = keep(isfinite(sum), sum) * (1 / raw_max(resize<real>(count), 1));
             if constexpr (rescales) {
               const lanes size = abs(mean);
               const lanes scale = select((size < range::root_of_low / 256) & (size > 0), lanes(range::up),
@@ -120,6 +121,16 @@ class deviations {
       } else {
         return {from.frame, centre};
       }
+    }
+  };
+
+  // A quicker test, which holds wherever the next does.
+  struct is_suspect {
+    AXFOLD_INLINE auto operator()(const auto& sums, const auto& from, const auto& count) const {
+      const auto squares = collapse(sums.second);
+      const auto cancels = squared_size(sums.first) * 3 >= squares * resize<real>(count);
+      const auto size = squares + squared_size(from.centre);
+      return rescales ? cancels | (size < range::low) | (size >= range::high) : cancels;
     }
   };
 

@@ -17,7 +17,8 @@ struct extreme {
   static constexpr bool as_signed =
       std::same_as<T, std::uint64_t> && !by_size;  // only those compare in one instruction
   using value_type = std::conditional_t<by_size && !half_float<T> && !std::same_as<T, bool>, term_t<size_of, T>, T>;
-  static constexpr op_traits traits{.width = width_for<T>, .exact = true, .long_runs = sizeof(T) < 4};
+  static constexpr op_traits traits{
+      .width = width_for<T>, .exact = true, .long_runs = sizeof(T) < 4, .longest_block = INT64_MAX};
 
   template <class Lanes>
   AXFOLD_INLINE static auto key(const Lanes& x) {

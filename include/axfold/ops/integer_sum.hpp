@@ -39,7 +39,8 @@ struct integer_sum {
   using results = type_list<total>;
   using loaded_as = std::conditional_t<std::same_as<Term, itself> && (sizeof(T) == 2 || sizeof(T) == 4),
                                        value_t<state_t<fold, 1>>, T>;
-  static constexpr op_traits traits{.width = fold::traits.width, .exact = true};
+  static constexpr op_traits traits{
+      .width = fold::traits.width, .exact = true, .longest_block = sizeof(term_t<Term, T>) == 1 ? 1 << 23 : 0};
 
   template <class V>
   AXFOLD_INLINE static like<total, V> identity() {
@@ -63,8 +64,10 @@ struct exact_total {
   static constexpr bool is_narrow = sizeof(T) < 4;
   using results = type_list<double>;
   using loaded_as = typename integer_sum<T, itself>::loaded_as;
-  static constexpr op_traits traits{
-      .width = integer_sum<T, itself>::traits.width, .exact = true, .count = Mean ? count_use::value : count_use::none};
+  static constexpr op_traits traits{.width = integer_sum<T, itself>::traits.width,
+                                    .exact = true,
+                                    .count = Mean ? count_use::value : count_use::none,
+                                    .longest_block = integer_sum<T, itself>::traits.longest_block};
 
   template <class V>
   AXFOLD_INLINE static std::conditional_t<is_narrow, like<double, V>, twofold<like<double, V>>> identity() {
@@ -94,6 +97,12 @@ struct exact_total {
   }
   AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& count) {
     return finish_op(exact_total{}, as_state(sum), count);
+  }
+  // A float holds the sum of a block of bytes, and then gives the quotient that a double would be rounded to.
+  AXFOLD_INLINE static auto finish_as_float(const auto& sum, const auto& count)
+    requires(Mean && sizeof(T) == 1)
+  {
+    return convert<float>(sum) / convert<float>(count);
   }
 
   AXFOLD_INLINE static auto reduce_block(const auto& block, const auto& sums) {

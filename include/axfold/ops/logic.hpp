@@ -37,6 +37,7 @@ struct search {
     return signed_bits(Sought ? truth : !truth);
   }
   AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return a | b; }
+  AXFOLD_INLINE static auto is_settled(const auto& found) { return as_mask(found); }
   AXFOLD_INLINE static auto finish(const auto& found) { return Sought ? as_mask(found) : !as_mask(found); }
 };
 

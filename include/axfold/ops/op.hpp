@@ -10,7 +10,8 @@
 //   reduce_block(block)  the state of a whole block, which it may fold more than once
 //   fast_fold()          a cheaper fold to start with, whose result reduce_block gets too and mends where it must
 //   finish_fast(folded, count)  the result of a slice of one block, straight from that fold, unless it
-//   `is_doubtful(folded)`
+//   `is_doubtful(folded)`; `finish_as_float` is the same for an output of floats, and `count_in(folded)` a slice's
+//   count is_settled(state)    whether no further element could change the state, so that the rest need not be read
 //
 // A fold is the first three members and `traits`. It may keep a narrower state within a run, which `widen` ends, and
 // may name the `neutral` element that lifts to the identity.
@@ -45,10 +46,11 @@ struct op_traits {
   int width = 16;      // the lanes that it is best run on; 1 if it takes only scalars
   bool exact = false;  // every order gives the same bits
   count_use count = count_use::none;
-  bool rereads = false;    // reduce_block usually folds twice, and so wants the block in cache
-  int position_bytes = 0;  // if `lift` also takes the element's position in its block, as integers of this size
-  bool long_runs = false;  // an exact fold that is quickest on runs of many elements
-  bool unrolled = true;    // false for a fold that seldom runs, or is too long to gain
+  bool rereads = false;       // reduce_block usually folds twice, and so wants the block in cache
+  int position_bytes = 0;     // if `lift` also takes the element's position in its block, as integers of this size
+  bool long_runs = false;     // an exact fold that is quickest on runs of many elements
+  bool unrolled = true;       // false for a fold that seldom runs, or is too long to gain
+  index_t longest_block = 0;  // if an exact op can take more elements at once than the order's block has
 };
 
 // A cache line of floats. Narrower lanes take twice as many, to fill a register.
@@ -192,6 +194,18 @@ struct no_fold {
   AXFOLD_INLINE static nothing lift(const auto& /*x*/) { return {}; }
   AXFOLD_INLINE static nothing combine(nothing /*a*/, nothing /*b*/) { return {}; }
 };
+
+template <class Fold>
+concept may_settle = requires(const Fold& f, const folded_t<Fold, 1>& state) { f.is_settled(state); };
+
+// For the lanes of one slice.
+template <class Fold>
+AXFOLD_INLINE bool is_settled([[maybe_unused]] const Fold& f, [[maybe_unused]] const auto& lanes) {
+  if constexpr (may_settle<Fold>)
+    return any_lane(f.is_settled(lanes));
+  else
+    return false;
+}
 
 template <class Op>
 concept has_fast_fold = requires(const Op& op) { op.fast_fold(); };

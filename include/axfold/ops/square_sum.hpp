@@ -89,12 +89,18 @@ struct square_sum {
       if constexpr (!rescales)
         return fast::as_term(squared_size(z));
       else if constexpr (complex_number<T>)
-        return fast::as_term(square(size_at_least(z.re, floor)) + square(size_at_least(z.im, floor)));
+        return fast::as_term(square(raised(z.re)) + square(raised(z.im)));
       else
-        return fast::as_term(square(size_at_least(z, floor)));
+        return fast::as_term(square(raised(z)));
     }
 
-    static constexpr real floor = sizeof(real) == 4 ? real(0x1p-63) : static_cast<real>(0x1p-511);
+    // Doubles have the range for one instruction: the sum is 0 or at least 2^-511, and is x itself from 2^-403 up.
+    AXFOLD_INLINE static auto raised(const auto& x) {
+      if constexpr (sizeof(real) == 4)
+        return size_at_least(x, 0x1p-63F);
+      else
+        return x + 0x1p-458;
+    }
   };
 
   struct rescaled : adding_slowly<real, twofold_lanes> {
@@ -120,8 +126,12 @@ struct square_sum {
 
   struct out_of_range {
     AXFOLD_INLINE auto operator()(const auto& sum) const {
-      const auto outside = scales{}(sum) != 1;
-      return complex_number<T> ? outside | isnan(collapse(sum)) : outside;
+      const auto total = collapse(sum);
+      const auto outside = rescales ? (total < range::low) | (total >= range::high) : total < 0;
+      if constexpr (complex_number<T>)
+        return outside | isnan(total);
+      else
+        return fast_math ? outside & is_number(total) : outside;
     }
   };
 

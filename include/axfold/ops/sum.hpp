@@ -115,7 +115,7 @@ struct floating_sum {
   struct out_of_range {
     AXFOLD_INLINE auto operator()(const auto& sum) const {
       if constexpr (is_ranged)
-        return !isfinite(as_total<work>(sum).high * (2 * shrunk_by));
+        return !is_smaller(as_total<work>(sum).high, 0x1p1023 / shrunk_by);
       else
         return !isfinite(sum);
     }

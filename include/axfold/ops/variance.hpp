@@ -1,6 +1,7 @@
 // var and stddev: one pass over each block, about the mean of its first elements, and Chan's formula between blocks.
 #pragma once
 
+#include <axfold/ops/byte_variance.hpp>
 #include <axfold/ops/deviations.hpp>
 
 namespace axfold::op::inline AXFOLD_ISA {
@@ -89,7 +90,7 @@ struct variance {
     return deviations<T, Policy>::of(block, [](const auto& sums, const auto& origin, const auto& elements) {
       const auto count = resize<double>(elements);
       const auto total = convert<wide>(sums.first);
-      const auto miss = total / raw_max(count, 1);  // exact if all elements are equal, which then leaves no rest
+      const auto miss = divided(total, raw_max(count, 1));
       const auto rest = maximum(convert<double>(collapse(sums.second)) - dot(miss, total), 0);
       state<Block::width> part{count, {}, {}, {}};
       if constexpr (is_single_precision<work>) {
@@ -115,10 +116,15 @@ struct variance {
   // The variance of the elements as they are measured.
   AXFOLD_INLINE auto in_frame(const auto& all) const {
     const auto freedom = all.count - ddof;
-    return keep((freedom > 0) & (all.count > 0), collapse(all.squares) / freedom, not_a_number<double>);
+    return keep((freedom > 0) & (all.count > 0), divided(collapse(all.squares), freedom), not_a_number<double>);
   }
 
  private:
+  // Floats have digits to spare in a double, and slices of one length then share the division.
+  AXFOLD_INLINE static auto divided(const auto& x, const auto& count) {
+    return is_single_precision<work> ? x * (1 / count) : x / count;
+  }
+
   template <class State>
   AXFOLD_INLINE static void to_one_frame([[maybe_unused]] State& a, [[maybe_unused]] State& b) {
     if constexpr (is_scaled || long_integer<T>) {
@@ -157,8 +163,8 @@ struct variance_definition : single_op<Op> {
   static constexpr bool widens = true;
 
   template <class T, class Policy>
-  static variance<T, Policy> bind(const Op& op) {
-    return {op.ddof, Root};
+  static auto bind(const Op& op) {
+    return std::conditional_t<integer<T> && sizeof(T) == 1, byte_variance<T>, variance<T, Policy>>{op.ddof, Root};
   }
 };
 

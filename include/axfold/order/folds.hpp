@@ -51,6 +51,7 @@ AXFOLD_INLINE auto fold_low_columns(const Fold& f, index_t length, const auto& a
     for (auto& each : runs) each = identity_at<N>(f);
     index_t i = lane;
     do {
+      forget_origin(i);
       AXFOLD_UNROLL(4)
       for (index_t k = 0; k < 4; ++k) runs[k] = add(runs[k], i + turns * k);
     } while ((i += lanes) < whole);
@@ -58,6 +59,7 @@ AXFOLD_INLINE auto fold_low_columns(const Fold& f, index_t length, const auto& a
     AXFOLD_UNROLL(4)
     for (index_t k = 3; k >= 0; --k, left_over -= turns) {
       if (left_over < whole) break;
+      forget_origin(left_over);
       runs[k] = add(runs[k], left_over);
     }
     of_turns[lane] =
@@ -80,7 +82,7 @@ AXFOLD_INLINE auto fold_row(const Fold& f, index_t length, const auto& add, cons
   };
   index_t waiting = 0;
   index_t i = 0;
-  for (index_t run = 0; i + N * RunLength < length; ++run, i += N * RunLength) {
+  for (index_t run = 0; N * RunLength < length - i; ++run, i += N * RunLength) {
     prepare(i, i + N * RunLength);
     auto state = identity_at<N>(f);
     if constexpr (Fold::traits.unrolled) {
@@ -91,6 +93,7 @@ AXFOLD_INLINE auto fold_row(const Fold& f, index_t length, const auto& add, cons
       for (index_t k = 0; k < RunLength; ++k) state = add(state, i + k * N, all_lanes{});
     }
     const auto total = merged(state, waiting, Fold::traits.exact ? 0 : waiting - merges_after(run));
+    if (is_settled(f, total)) return total;
     stack[waiting++] = total;
   }
   prepare(i < length - N ? i : length - N, length);

@@ -17,6 +17,7 @@ struct reduction_plan {
   loop_nest elements;
   index_t length;   // of a slice
   index_t stretch;  // blocks start anew after this many elements, within which positions rise by one step
+  index_t block;    // their length, which only an exact op may change
 
   // The kept loops: `columns` if they lie closer than a slice's elements, then `layers`, then the others.
   loop columns, layers;
@@ -25,13 +26,18 @@ struct reduction_plan {
   [[nodiscard]] const strided& positions() const { return operands[inputs]; }
   [[nodiscard]] std::span<const strided> outputs() const { return operands.subspan(inputs + 1); }
   [[nodiscard]] index_t slices() const { return columns.extent * layers.extent * outer.steps_from(0); }
-  [[nodiscard]] index_t blocks_in_stretch() const { return over_up(stretch, order::block_length); }
+  [[nodiscard]] index_t blocks_in_stretch() const { return divide_up(stretch, block); }
   [[nodiscard]] index_t blocks() const { return blocks_in_stretch() * (stretch == length ? 1 : length / stretch); }
 };
 
 // Whether the lanes of a pack are best taken from one slice, and not from neighbouring ones.
 inline bool lies_in_rows(std::span<const strided> inputs, loop elements, index_t length, loop slices) {
   return length > order::longest_sequence && pitch_of(inputs, elements.axis) <= pitch_of(inputs, slices.axis);
+}
+
+// Whether the blocks of an op had best end where the innermost loop over its elements, of that length, does.
+constexpr bool takes_whole_lines(const op_traits& traits, index_t length) {
+  return traits.exact && traits.position_bytes == 0 && traits.width > 1 && length >= tuning::shortest_line;
 }
 
 // The input whose layout orders the reduced axes: the first of those that vary along the most of them.
@@ -54,6 +60,13 @@ AXFOLD_SETUP inline void number_elements(reduction_plan& plan, index_span extent
   make_loops(plan.elements, plan.operands, leading_input(plan.operands.first(plan.inputs), plan.rank, reduced), extents,
              reduced);
   plan.stretch = plan.length;
+  plan.block = order::block_length;
+  const index_t line = plan.elements[0].extent;
+  if (plan.elements.count > 1 && plan.length > 0 && takes_whole_lines(traits, line)) {
+    const index_t lines = std::clamp(traits.longest_block, order::block_length, tuning::longest_block) / line;
+    plan.stretch = lines > 1 ? line * plan.elements[1].extent : line;
+    if (lines > 1) plan.block = lines * line;
+  }
   if (traits.position_bytes == 0) return;
   bool row_major = true;
   for (int i = 1; i < plan.elements.count; ++i) row_major &= plan.elements[i].axis < plan.elements[i - 1].axis;

@@ -14,6 +14,7 @@ struct tile_limits {
   index_t state_bytes;     // of one slice
   index_t stack_bytes;     // for the states that wait in the tree over its blocks
   index_t longest_direct;  // slice that it can take to the outputs without states
+  bool has_direct_rows;    // whether it can do so for longer ones that lie in rows
 
   // The most slices of that many blocks.
   [[nodiscard]] index_t slices_with(index_t blocks) const {
@@ -22,10 +23,13 @@ struct tile_limits {
   }
 };
 
-// Whether the columns of a tile, or of a whole plan, should go to the outputs without states.
+// Whether the slices of a tile, or of a whole plan, should go to the outputs without states.
 AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const strided> outputs,
                                        const tile_limits& limits) {
   const index_t columns = tile.columns.extent;
+  if (columns == 1 && tile.length > order::longest_sequence && tile.length >= limits.width) {
+    return limits.has_direct_rows && tile.length <= tuning::direct_row_length && tile.elements->count == 1;
+  }
   bool can = tile.length > 0 && tile.length <= limits.longest_direct;
   if (tile.length > order::longest_sequence) {
     can &= columns > 1 && tile.elements->count == 1 &&
@@ -86,7 +90,7 @@ AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, co
 
   index_t layers = 1;
   if (plan.layers.extent > 1 || blocks > 1) {
-    const index_t length = std::clamp<index_t>(plan.stretch, 1, order::block_length);
+    const index_t length = std::clamp<index_t>(plan.stretch, 1, plan.block);
     layers = std::max<index_t>(std::min(slices, limits.bytes / (limits.element_bytes * length)) / cut.columns.size, 1);
   }
   const bool stacks = plan.elements.count == 1 && plan.layers.extent < std::min(blocks, tuning::few_slices);

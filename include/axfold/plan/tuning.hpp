@@ -17,6 +17,12 @@ inline constexpr index_t shared_strip = 64;
 // Where memory is not in the order of positions, an innermost loop of this length pays for blocks of its own.
 inline constexpr index_t shortest_stretch = 128;
 
+// An exact op takes lines of this length whole, where shorter ones are quicker to copy end to end.
+inline constexpr index_t shortest_line = 48;
+
+// Its blocks of those are at most this long, so that threads can share an image.
+inline constexpr index_t longest_block = index_t{1} << 17;
+
 // `assign` copies up to this many lanes of a leaf at a time, in blocks of this many rows.
 inline constexpr index_t map_block_lanes = 2048;
 inline constexpr index_t near_block = 32;
@@ -35,6 +41,11 @@ inline constexpr index_t deferred_tile_bytes = index_t{1} << 17;
 inline constexpr index_t deferred_strip_bytes = 4096;
 inline constexpr index_t deferred_scratch_bytes = index_t{1} << 20;
 
+// A call under `defer` whose steps are all this small would be one tile. With few results, those stay on the stack.
+inline constexpr index_t small_deferred_elements = deferred_tile_bytes / 8;
+inline constexpr std::size_t small_deferred_jobs = 8;
+inline constexpr index_t small_deferred_bytes = 2048;
+
 // Up to this many elements, a simple call whose slices are short is done in scalars.
 inline constexpr index_t tiny_elements = 128;
 
@@ -43,6 +54,9 @@ inline constexpr index_t tiny_elements = 128;
 inline constexpr index_t direct_rows = 64;
 inline constexpr index_t direct_layer_bytes = 65536;
 inline constexpr index_t direct_tile_slices = 16384;
+
+// So do rows up to this length. Longer ones would gain nothing, and be read once more where one is out of range.
+inline constexpr index_t direct_row_length = 512;
 
 // The last step of a tile does little but store, and waits less for lines that it asks for this far ahead.
 inline constexpr index_t store_ahead_bytes = 2048;

@@ -55,6 +55,7 @@ concept eigen_object = requires {
 //   evaluate(x), which returns an operand that has storage.
 // It may add
 //   make_result<T, Rank>(extents), which makes what an eager call returns at rank 1 and above;
+//   make_fixed_result<T, Axis>(), the same for a reduction of a small fixed-size matrix that keeps only that axis;
 //   has_own_functions, where `abs(x)` and the like already have a meaning;
 //   is_constant, where evaluate(x) reads nothing that could change;
 //   may_view_temporary, where a temporary x may point into storage that dies with its statement;

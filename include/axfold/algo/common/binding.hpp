@@ -5,15 +5,27 @@
 #include <axfold/algo/common/checks.hpp>
 #include <axfold/algo/common/options.hpp>
 #include <axfold/cpu/store.hpp>
+#include <axfold/expr/narrowing.hpp>
 #include <axfold/expr/source.hpp>
 #include <axfold/ops/counted.hpp>
 #include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Element is the operand's own type, which a result keeps where it has the same representation.
-template <class Op, class Element, class... Options>
+// Elements of type Own that come as Narrow.
+template <class Own, class Narrow = Own>
+struct given_as {
+  using own = Own;
+  using narrow = Narrow;
+};
+
+template <class Own, class Narrow>
+struct given_as<given_as<Own, Narrow>, given_as<Own, Narrow>> : given_as<Own, Narrow> {};
+
+// Given is the operand's own type, which a result keeps where it has the same representation, or a `given_as`.
+template <class Op, class Given, class... Options>
 struct binding {
+  using Element = typename given_as<Given>::own;
   using op = definition<Op>;
   using element = canonical_t<Element>;
 
@@ -45,8 +57,9 @@ struct binding {
   using asked = computed_t<canonical_t<named_type_t<kind::accumulate_as, element, Options...>>>;
   static_assert(!complex_number<element> || !std::integral<asked>,
                 "axfold: complex elements need a floating accumulate_as");
-  using work = std::conditional_t<!has_option<kind::accumulate_as, Options...>, element,
-                                  std::conditional_t<complex_number<element>, std::complex<real_t<asked>>, asked>>;
+  using work =
+      std::conditional_t<!has_option<kind::accumulate_as, Options...>, canonical_t<typename given_as<Given>::narrow>,
+                         std::conditional_t<complex_number<element>, std::complex<real_t<asked>>, asked>>;
 
   using policy = detail::policy<is_compensated, index_mode>;
   using reducer = reducer_t<Op, work, policy>;
@@ -54,7 +67,8 @@ struct binding {
   static constexpr bool needs_count = has_if_empty || reducer::traits.count != count_use::none;
   static constexpr bool counted = masked && needs_count;
   // An element passes through accumulate_as, if it is given, before the reducer's own conversion.
-  using loaded_as = std::conditional_t<std::same_as<work, element>, typename loaded<reducer, work>::type, work>;
+  using loaded_as = std::conditional_t<std::same_as<work, canonical_t<typename given_as<Given>::narrow>>,
+                                       typename loaded<reducer, work>::type, work>;
   // accumulate_as changes how a result is reached, not its type.
   using results = typename reducer_t<Op, element, policy>::results;
   using each_result = std::make_index_sequence<results::size>;
@@ -177,5 +191,13 @@ struct own_element<X> : own_element<decltype(traits_of<X>::evaluate(std::declval
 
 template <class X>
 using own_element_t = typename own_element<X>::type;
+
+// What `reduce` binds its op to.
+template <class Unmarked, class X>
+struct bound_element : own_element<X> {};
+
+template <class T, class Narrow, int Rank, class X>
+struct bound_element<expression<standing_for<T, Narrow>, Rank>, X> : std::type_identity<given_as<T, value_t<Narrow>>> {
+};
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

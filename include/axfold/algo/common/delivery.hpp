@@ -26,12 +26,18 @@ AXFOLD_AT_CALL auto deliver([[maybe_unused]] const Make& make, const Fill& fill,
   }
 }
 
-// New results have `Rank` axes and the family of the operand X, and are plain numbers where no axis is left.
-template <class Binding, class X, int Rank, class Fill, class... Options>
+template <class X>
+concept has_fixed_results = known_layout{layout_marks<X>, 2}.is_small() && requires { traits_of<X>::template make_fixed_result<float, 0>(); };
+
+// New results have `Rank` axes and the family of the operand X, and are plain numbers where no axis is left. `Reduced`
+// has the axes that the call's type reduces.
+template <class Binding, class X, int Rank, axis_bits Reduced, class Fill, class... Options>
 AXFOLD_AT_CALL auto deliver_reduced(const reduction_shape& shape, const Fill& fill, const Options&... options) {
   const auto make = [&]<class T>(std::type_identity<T>) AXFOLD_FORCED {
     if constexpr (Rank == 0) {
       return T{};
+    } else if constexpr (Rank == 1 && has_fixed_results<X>) {
+      return traits_of<X>::template make_fixed_result<T, std::countr_one(Reduced)>();
     } else {
       auto extents = dims<Rank>::filled(1);
       shape.result_extents(extents.data(), Rank == shape.rank());

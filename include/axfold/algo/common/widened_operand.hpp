@@ -2,6 +2,8 @@
 #pragma once
 
 #include <axfold/algo/common/options.hpp>
+#include <axfold/expr/narrowing.hpp>
+#include <axfold/ops/product.hpp>
 #include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -47,6 +49,37 @@ AXFOLD_AT_CALL decltype(auto) widened_operand(X&& x) {
   if constexpr (widens_under<X, Op, Options...>) {
     constexpr bool floating = !user_op<Op> && all_floating(results_t<Op, element_t<X>>{});
     return with_marks<marks_of<X>>(widened<floating>(to_expression(std::forward<X>(x))));
+  } else {
+    return std::forward<X>(x);
+  }
+}
+
+template <class Op>
+inline constexpr bool multiplies = std::same_as<Op, op::prod>;
+
+template <template <class...> class Many, class... Ops>
+inline constexpr bool multiplies<Many<Ops...>> = (multiplies<Ops> || ...);
+
+// Exact ops give the same values in any type that holds the elements, except that a product wraps by their sign.
+template <class Op, class T>
+concept is_exact_on = !user_op<Op> && !multiplies<Op> && reducer_t<Op, T>::traits.exact;
+
+template <class... Options>
+inline constexpr bool may_narrow =
+    !has_option<kind::accumulate_as, Options...> && !has_option<kind::across, Options...>;
+
+// The same for `reduce`, which may also take the operand in narrower lanes.
+template <class Op, class... Options, class X>
+AXFOLD_AT_CALL decltype(auto) reduced_operand(X&& x) {
+  if constexpr (widens_under<X, Op, Options...>) {
+    return widened_operand<Op, Options...>(std::forward<X>(x));
+  } else if constexpr (requires {
+                         requires narrows<decltype(x.formula)> && may_narrow<Options...> &&
+                                      is_exact_on<Op, element_t<X>>;
+                       }) {
+    auto e = to_expression(std::forward<X>(x));
+    const standing_for<element_t<X>, decltype(narrow(e.formula))> formula{narrow(e.formula)};
+    return with_marks < marks_of<X> | layout_marks < X >> (with_formula(formula, e));
   } else {
     return std::forward<X>(x);
   }

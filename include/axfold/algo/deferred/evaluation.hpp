@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/common/checks.hpp>
+#include <axfold/algo/deferred/small_call.hpp>
 #include <axfold/algo/deferred/tiling.hpp>
 #include <axfold/core/aligned_bytes.hpp>
 #include <axfold/expr/expression.hpp>
@@ -97,6 +98,7 @@ class evaluation {
 template <class Job, class Run>
 void run_in_tiles(Job root, std::span<const strided> outputs, const executor_ref& executor, const Run& run) {
   root.runs(run);
+  if (small_call<Job> whole; whole.admits(root)) return whole.run(root, outputs, executor);
   evaluation<Job>(executor).run(root, outputs);
 }
 
@@ -104,11 +106,10 @@ void run_in_tiles(Job root, std::span<const strided> outputs, const executor_ref
 template <class Formula, int Rank>
 void compute_deferred([[maybe_unused]] expression<Formula, Rank>& x, [[maybe_unused]] const executor_ref& executor) {
   if constexpr (defers<Formula>) {
-    const auto results = std::make_shared<evaluation<std::enable_if_t<defers<Formula>, job>>>(executor);
+    auto& results = x.owned.template make<evaluation<std::enable_if_t<defers<Formula>, job>>>(executor);
     for (leaf<Rank>& each : x.leaves) {
-      if (each.is_pending) each = leaf<Rank>::of(results->settle(each, Rank));
+      if (each.is_pending) each = leaf<Rank>::of(results.settle(each, Rank));
     }
-    x.owned = keep_both(std::move(x.owned), results);
   }
 }
 

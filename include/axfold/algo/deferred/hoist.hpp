@@ -79,10 +79,8 @@ struct hoisting {
   template <class Formula>
   auto hoisted(const Formula& formula) {
     if constexpr (only_defers<Formula> && !std::same_as<Formula, pending_input<value_t<Formula>>>) {
-      const auto node = std::make_shared<const deferred_map<Formula>>(formula, from, extents);
+      *to++ = jobs.make<const deferred_map<Formula>>(formula, from, extents).leaf();
       from += Formula::leaves::size;
-      *to++ = node->leaf();
-      jobs = keep_both(std::move(jobs), node);
       return pending_input<value_t<Formula>>{};
     } else {
       return within(formula);

@@ -117,7 +117,7 @@ class accumulator {
     const partial nothing = detail::identity_at<1>(bound());
     return under_nan_policy([&]<class Nan>(Nan policy) {
       return detail::finish_partials<detail::binding<Op, element_type, Tags..., Nan, Options...>, detail::absent,
-                                     detail::result_rank<reduced, Rank, Options...>>(
+                                     detail::result_rank<reduced, Rank, Options...>, reduced>(
           bound().op, started_ ? states_.data() : &nothing, {extents, reduced}, Tags{}..., policy, options...);
     });
   }

@@ -66,13 +66,14 @@ auto deferred_results(const Reduction& work, const Options&... options) {
     require(Binding::template check_slices<typename types::template at<I>...>(work.shape()));
     const auto store = make_result_writer(
         work.work.fold, Binding::template make_writers<typename types::template at<I>...>(options...));
-    const auto node = std::make_shared<const deferred_reduction<Reduction, std::decay_t<decltype(store)>, types::size>>(
+    keeper owned;
+ const auto& node = owned.make<const deferred_reduction<Reduction, std::decay_t<decltype(store)>, types::size>>(
         work, store, std::array{index_t{sizeof(typename types::template at<I>)}...},
         has_column_major_results<X, Rank>());
     constexpr mark_bits marks =
         (marks_of<X, Options...> & mark::transient) | marks_of<decltype(make_result<X, float, Rank>(extents))>;
     std::tuple results{with_marks<marks>(expression<pending_input<typename types::template at<I>>, Rank>{
-        {}, extents, {leaf<Rank>::of(pending_leaf(node->result(I), keeps_reduced<Options...>))}, node})...};
+        {}, extents, {leaf<Rank>::of(pending_leaf(node.result(I), keeps_reduced<Options...>))}, owned})...};
     return Binding::op::template assemble<typename Binding::policy>(results);
   }(std::make_index_sequence<Binding::results::size>{});
 }

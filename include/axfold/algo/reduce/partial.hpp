@@ -38,7 +38,7 @@ void reduce_to_partials(const reduction<Run, Source, Rank>& work, partial<Op>* p
 
 // `shape` is that of all the data that went into the partials. Returns what `reduce` would with these options, for an
 // operand of the family of X. Binding::make_writers takes exactly the options that Binding was made with.
-template <class Binding, class X, int ResultRank, class Op, class... Options>
+template <class Binding, class X, int ResultRank, axis_bits Reduced, class Op, class... Options>
 auto finish_partials(const Op& op, const partial<Op>* partials, const reduction_shape& shape,
                      const Options&... options) {
   const auto fill = [&]<class... Views>(const Views&... views) {
@@ -62,7 +62,7 @@ auto finish_partials(const Op& op, const partial<Op>* partials, const reduction_
       for (index_t i = 0; i < nest[0].extent; ++i, ++partials) results.write(partials->state, partials->count, to, i);
     }
   };
-  return deliver_reduced<Binding, X, ResultRank>(shape, fill, options...);
+  return deliver_reduced<Binding, X, ResultRank, Reduced>(shape, fill, options...);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

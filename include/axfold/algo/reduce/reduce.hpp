@@ -29,15 +29,15 @@ AXFOLD_AT_CALL auto reduce_now(X& x, const Options&... options) {
         make_result_writer(call.work.fold, Binding::template make_writers<typename Views::value_type...>(options...));
     if constexpr (defers<elements>) {
       call.run(executor_among(options...), result_store::of<elements>(results),
-               aligned(views, call.extents, call.reduced)...);
-    } else if constexpr (Known.is_lines() && fits_line<decltype(call.work.fold), elements>) {
-      run_as_lines<Known>(call, results,
-                          aligned_at_call(leaf_of(views), views.extents(), call.extents, call.reduced)...);
+               aligned(leaf_of(views), views.extents(), call.extents, call.reduced)...);
     } else {
-      run_on_any_road<Known>(call, results, executor_among(options...), views...);
+      take_road<Known>(call, results, executor_among(options...), std::make_index_sequence<elements::leaves::size>{},
+                       std::make_integer_sequence<int, rank>{},
+                       aligned(leaf_of(views), views.extents(), call.extents, call.reduced)...);
     }
   };
-  return deliver_reduced<Binding, X&, result_rank<Known.reduced, rank, Options...>>(call.shape(), fill, options...);
+  return deliver_reduced<Binding, X&, result_rank<Known.reduced, rank, Options...>, Known.reduced>(call.shape(), fill,
+                                                                                                   options...);
 }
 
 // No axis named means all of them.
@@ -55,9 +55,9 @@ concept option = requires { typename std::remove_cvref_t<T>::option_kind; } || r
 template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Options>
 AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
-  decltype(auto) x = detail::widened_operand<Op, Options...>(std::forward<Given>(given));
+  decltype(auto) x = detail::reduced_operand<Op, Options...>(std::forward<Given>(given));
   using X = decltype(x);
-  using binding = detail::binding<Op, detail::own_element_t<X>, Options...>;
+  using binding = detail::binding<Op, typename detail::bound_element<detail::unmarked_t<X>, X>::type, Options...>;
   constexpr int rank = detail::rank_of<X&>;
   constexpr detail::axis_bits reduced = detail::resolve_axes<rank>(Axes{});
   static_assert(!detail::has_option<detail::kind::along, Options...> || std::same_as<Axes, all_axes>,

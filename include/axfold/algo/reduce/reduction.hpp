@@ -23,30 +23,33 @@ AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t in
   run_reduction(plan, steps, executor, store_last);
 }
 
+// For an output that keeps only some of the reduced axes, or has the wrong shape.
+template <int Rank, int From>
+AXFOLD_SETUP leaf<Rank> aligned_with_ones(leaf<From> out, dims<From> out_extents, dims<Rank> extents,
+                                          axis_bits reduced) {
+  strided found;
+  require(align_output(found, out, out_extents, {extents, reduced}));
+  return leaf<Rank>::of(found);
+}
+
 // An output with the operand's axes, and stride 0 on the reduced ones.
 template <int Rank, int From>
-AXFOLD_AT_CALL leaf<Rank> aligned_at_call(const leaf<From>& out, const dims<From>& out_extents,
-                                          const dims<Rank>& extents, axis_bits reduced) {
-  // The usual output has just the kept axes.
+AXFOLD_AT_CALL leaf<Rank> aligned(const leaf<From>& out, const dims<From>& out_extents, const dims<Rank>& extents,
+                                  axis_bits reduced) {
+  // The usual output has just the kept axes, or else all.
   leaf<Rank> found{out.data, out.size, {}};
-  bool fits = From == Rank - std::popcount(reduced);
+  bool fits = From == Rank - std::popcount(reduced) || From == Rank;
   if constexpr (From > 0) {
     AXFOLD_UNROLL(8)
     for (std::size_t axis = 0, next = 0; axis != found.stride.size(); ++axis) {
-      if (!fits || contains(reduced, static_cast<int>(axis))) continue;
-      fits = out_extents[next] == extents[axis];
+      const bool is_reduced = contains(reduced, static_cast<int>(axis));
+      if (!fits || (is_reduced && From < Rank)) continue;
+      fits = out_extents[next] == (is_reduced ? 1 : extents[axis]);
       found.stride[axis] = out.stride[next++];
     }
   }
   if (fits) return found;
-  strided other;
-  require(align_output(other, out, dims<From>(out_extents), {dims<Rank>(extents), reduced}));
-  return leaf<Rank>::of(other);
-}
-
-template <int Rank, class T, int From>
-AXFOLD_OUT_OF_LINE leaf<Rank> aligned(const view<T, From>& out, const dims<Rank>& extents, axis_bits reduced) {
-  return aligned_at_call(leaf_of(out), out.extents(), extents, reduced);
+  return aligned_with_ones(out, out_extents, extents, reduced);
 }
 
 template <class Op, class Source, int Rank>

@@ -80,7 +80,7 @@ class block_reader {
 
   [[nodiscard]] const block_piece& largest() const { return largest_; }
   [[nodiscard]] index_t packs() const {
-    return over_up(largest_.row_lanes(shape_), shape_.width) * (shape_.joins_layers ? 1 : largest_.layers);
+    return largest_.row_packs(shape_) * (shape_.joins_layers ? 1 : largest_.layers);
   }
   [[nodiscard]] index_t room_bytes() const { return room_bytes_; }
 

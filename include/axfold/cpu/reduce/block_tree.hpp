@@ -53,6 +53,13 @@ class block_tree {
     ++depth_;
   }
 
+  // Whether the last blocks have settled every slice. They are then the total, and no more may come.
+  bool settle() {
+    if (kernels_.all_settled == nullptr || !kernels_.all_settled(level(depth_ - 1), slices_)) return false;
+    if (depth_ > 1) copy_to(level(0), level(depth_ - 1));
+    return true;
+  }
+
   // Once all blocks are in.
   [[nodiscard]] state_array total() const {
     for (index_t i = 0; blocks_ == 0 && i < slices_; i += kernels_.traits.width)

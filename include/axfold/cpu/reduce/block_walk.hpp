@@ -5,6 +5,7 @@
 #include <axfold/core/aligned_bytes.hpp>
 #include <axfold/cpu/reduce/block_reader.hpp>
 #include <axfold/cpu/reduce/fold_kernels.hpp>
+#include <axfold/plan/reduction_plan.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -84,16 +85,13 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
 // Each column is a slice. The order's lanes are taken one after another or, where their rows touch, a group at a time.
 class column_walk {
  public:
-  AXFOLD_SETUP static void run(const block_box& box, const block_fold& folding, block_reader& reader) {
+  // An exact fold may take the same block again at each of some `steps`.
+  AXFOLD_SETUP static void run(const block_box& box, const block_fold& folding, block_reader& reader,
+                               loop steps = no_loop) {
     const fold_kernels& kernels = *folding.kernels;
-    const row_shape shape = shape_for(box, kernels, reader.is_dense());
+    const row_shape shape = shape_for(box, kernels, reader);
     const bool grouped = shape.group > 1;
-    const index_t levels = kernels.traits.exact
-                               ? box.length > shape.run_length
-                               : order::stack_depth(over_up(over_up(box.length, shape.lanes), shape.run_length)) +
-                                     order::stack_depth(over(shape.lanes, shape.group));
-    // After the kernel, the tree's stack serves the fold by halves.
-    const index_t stack_bytes = std::max<index_t>(levels, grouped ? 1 : 0) * kernels.state_bytes;
+    const index_t stack_bytes = levels_for(box, shape, kernels.traits.exact) * kernels.state_bytes;
     const index_t group_bytes = grouped ? kernels.state_bytes + kernels.argument_bytes : 0;
     const index_t position_bytes = kernels.traits.position_bytes > 0 ? 4 : 0;
     reader.cut(shape, stack_bytes + group_bytes + position_bytes);
@@ -114,7 +112,7 @@ class column_walk {
                            positions};
     block_piece part = reader.largest();
     do {
-      walk.fold_slices(part);
+      walk.fold_slices(part, steps);
     } while (reader.advance(part));
   }
 
@@ -129,27 +127,42 @@ class column_walk {
  private:
   [[nodiscard]] bool is_exact() const { return folding.kernels->traits.exact; }
 
-  // Narrow rows are read as one even if that takes a copy, unless their layers fill the packs.
-  AXFOLD_SETUP static row_shape shape_for(const block_box& box, const fold_kernels& kernels, bool dense) {
+  // The states that wait for each lane of a row.
+  static index_t levels_for(const block_box& box, const row_shape& shape, bool exact) {
+    if (exact) return box.length > shape.run_length || shape.group > 1;
+    // After the kernel, the stack serves the fold by halves.
+    return std::max<index_t>(order::stack_depth(over_up(over_up(box.length, shape.lanes), shape.run_length)) +
+                                 order::stack_depth(over(shape.lanes, shape.group)),
+                             shape.group > 1);
+  }
+
+  // Neighbouring rows are read as one, so that memory is read in long pieces. For narrow ones that may take a copy,
+  // unless their layers fill the packs.
+  AXFOLD_SETUP static row_shape shape_for(const block_box& box, const fold_kernels& kernels,
+                                          const block_reader& reader) {
     const op_traits& traits = kernels.traits;
     const index_t width = traits.width;
     const index_t columns = box.columns.extent;
     const bool narrow = columns < width;
     if (box.length <= order::longest_sequence) return {width, 1, 1, order::longest_sequence, narrow};
-
     const row_shape apart{width, traits.exact ? 1 : order::lanes, 1, order::run_length, narrow};
-    if (width == 1 || box.length < width || !(dense || (narrow && box.layers.extent < width))) return apart;
-    const index_t levels = (traits.exact ? 1 : order::stack_depth(over_up(box.length, order::round_length))) +
-                           (narrow || traits.exact ? 2 : 5);
-    index_t group = width;
-    while (group > 1 && (group * columns * levels * kernels.state_bytes > tuning::lane_stack_bytes ||
-                         (!narrow && (group * columns > tuning::widest_group ||
-                                      (traits.exact && box.length < group * tuning::rows_per_exact_lane)))))
-      group /= 2;
-    const bool in_place = dense && (traits.exact || box.elements->count == 1);
-    if (group == 1 || (group < width && (!in_place || group * columns < width))) return apart;
-    const bool long_runs = traits.long_runs && dense && box.elements->count == 1;
-    return {width, traits.exact ? group : order::lanes, group, long_runs ? tuning::long_run : order::run_length, false};
+    if (width == 1 || box.length < width) return apart;
+    const bool dense = reader.is_dense();
+    const bool one_loop = box.elements->count == 1;
+    const bool has_gaps = !dense && !narrow && one_loop && !traits.exact && reader.is_contiguous(apart, {});
+    if (!dense && !has_gaps && !(narrow && box.layers.extent < width)) return apart;
+    const bool long_runs = traits.long_runs && dense && one_loop;
+    row_shape shape{width, order::lanes, width, long_runs ? tuning::long_run : order::run_length, false, has_gaps};
+    for (; shape.group > 1; shape.group /= 2) {
+      const index_t lanes = shape.group * (has_gaps ? over_up(columns, width) * width : columns);
+      const index_t bytes = (levels_for(box, shape, traits.exact) + 1) * kernels.state_bytes + kernels.argument_bytes;
+      const bool pays = lanes <= (traits.exact ? tuning::widest_exact_group : tuning::widest_group) &&
+                        (!traits.exact || box.length >= shape.group * tuning::rows_per_exact_lane);
+      if (lanes * bytes <= tuning::lane_stack_bytes && (narrow || pays)) break;
+    }
+    if (traits.exact) shape.lanes = shape.group;
+    const bool in_place = has_gaps || (dense && (traits.exact || one_loop));
+    return shape.group == 1 || (shape.group < width && (!in_place || shape.group * columns < width)) ? apart : shape;
   }
 
   // The position of each lane's element within its row.
@@ -158,7 +171,7 @@ class column_walk {
     for (index_t i = 1; i < group; ++i) std::fill_n(positions + i * columns, columns, static_cast<std::int32_t>(i));
   }
 
-  AXFOLD_SETUP void fold_slices(block_piece part) const {
+  AXFOLD_SETUP void fold_slices(block_piece part, loop steps) const {
     const index_t first_slice = part.first_layer * box.columns.extent + part.first_column;
     const bool grouped = shape.group > 1;
     if (grouped) spread_arguments(part, first_slice);
@@ -177,8 +190,9 @@ class column_walk {
         fold_task task = task_for(part, leaves, row * shape.lanes + lane, tail);
         task.first_in_tail = std::max<index_t>(first_left_over - lane, 0) * part.columns;
         task.lanes = std::max(part.row_lanes(shape), shape.width);
+        task.span = shape.has_gaps ? part.columns : task.lanes;
         task.repeats = shape.joins_layers ? 1 : part.layers;
-        task.repeat_packs = over_up(task.lanes, shape.width);
+        task.repeat_packs = part.row_packs(shape);
         task.level_packs = task.repeat_packs * task.repeats;
         task.stack = stack;
         task.fetches_ahead =
@@ -188,6 +202,11 @@ class column_walk {
         task.lane_positions = lane_positions;
         task.row_positions = shape.lanes;
 
+        if (steps.extent > 1) {
+          task.results = results;
+          fold_steps(task, leaves, steps);
+          continue;
+        }
         // The last run of a lane closes its tree, and joins that of the lanes before.
         const bool ends = row + part.rows == rows;
         const index_t runs = over_up(part.rows, shape.run_length) - (ends ? 1 : 0);
@@ -223,8 +242,12 @@ class column_walk {
       next.repeats = runs;
       for (index_t layer = 0; has_kernel && layer < task.repeats; ++layer) {
         for (std::size_t i = 0; i < count; ++i)
-          moved[i] = {leaves[i].first + layer * leaves[i].repeat, leaves[i].row, leaves[i].pack,
-                      next.rows * leaves[i].row, 0};
+          moved[i] = {leaves[i].first + layer * leaves[i].repeat,
+                      leaves[i].row,
+                      leaves[i].pack,
+                      next.rows * leaves[i].row,
+                      0,
+                      leaves[i].span};
         folding.kernels->whole_runs(folding.fold_over, next);
         next.stack += task.repeat_packs * folding.kernels->pack_bytes;
         next.arguments = next.arguments.from(task.lanes);
@@ -235,6 +258,38 @@ class column_walk {
       task.rows -= rows;
       task.first_run += step;
       task.first_position += rows * shape.lanes;
+    }
+  }
+
+  // The task has all rows of the first step. Each layer keeps one total, which starts and ends with a call on no rows.
+  AXFOLD_SETUP void fold_steps(fold_task task, const leaf_rows* leaves, loop steps) const {
+    const std::size_t count = folding.formats.size();
+    auto* const moved = AXFOLD_STACK_ARRAY(leaf_rows, count);
+    const bool is_one_pack =
+        task.lanes == shape.width && folding.kernels->along_rows != nullptr && folding.kernels->argument_bytes == 0;
+    const auto fold = [&](index_t layer, index_t row, index_t rows, index_t repeats, int depth, std::byte* results) {
+      fold_task next = task;
+      for (std::size_t i = 0; i < count; ++i) {
+        moved[i] = {leaves[i].first + layer * leaves[i].repeat + row * leaves[i].row, leaves[i].row, leaves[i].pack,
+                    box.leaves[i].stride[steps.axis], leaves[i].tail - row * leaves[i].row};
+      }
+      next.leaves = moved;
+      next.has_tail &= rows > 0 && row + rows == task.rows;
+      next.rows = rows;
+      next.repeats = repeats;
+      next.repeat_packs = 0;
+      next.merges = next.depth = depth;
+      next.arguments = task.arguments.from(layer * task.lanes);
+      next.results = task.results.from(layer * task.lanes);
+      next.results.data = results;
+      next.fetches_ahead = false;
+      (rows > 0 && is_one_pack ? folding.kernels->along_rows : folding.kernels->last_runs)(folding.fold_over, next);
+    };
+    for (index_t layer = 0; layer < task.repeats; ++layer) {
+      fold(layer, 0, 0, 1, 0, nullptr);
+      for (index_t row = 0; row < task.rows; row += tuning::long_run)
+        fold(layer, row, std::min(task.rows - row, tuning::long_run), steps.extent, 1, nullptr);
+      fold(layer, 0, 0, 1, 1, task.results.data);
     }
   }
 
@@ -264,9 +319,33 @@ class column_walk {
   }
 };
 
+// An exact fold takes a block of whole dense lines, such as those of an image with a pitch, one line after the other.
+// False if it is not such a block.
+AXFOLD_SETUP inline bool walk_lines(const block_box& box, const block_fold& folding, std::byte* memory) {
+  const loop_nest line{1, {(*box.elements)[0]}};
+  const loop outer = (*box.elements)[1];
+  const index_t length = line[0].extent;
+  const index_t lines = box.length / length;
+  if (!takes_whole_lines(folding.kernels->traits, length) || box.columns.extent > tuning::widest_line ||
+      folding.kernels->state_bytes > tuning::large_state_bytes || box.first % length != 0 ||
+      lines * length != box.length || lines < 2 || box.first / length % outer.extent + lines > outer.extent)
+    return false;
+  per_axis start;
+  std::copy_n(box.start, box.rank, start);
+  box.elements->locate(0, box.first, start);
+  block_box first = box;
+  first.start = start, first.elements = &line, first.first = 0, first.length = length;
+  block_reader reader(first, folding.formats, memory);
+  if (!reader.is_dense()) return false;
+  column_walk::run(first, folding, reader, {lines, outer.axis});
+  return true;
+}
+
 // The block has elements.
 AXFOLD_SETUP inline void fold_block(const block_box& box, const block_fold& folding) {
-  block_reader reader(box, folding.formats, AXFOLD_STACK_BYTES(block_reader::bytes(folding.formats.size())));
+  std::byte* const memory = AXFOLD_STACK_BYTES(block_reader::bytes(folding.formats.size()));
+  if (box.elements->count > 1 && walk_lines(box, folding, memory)) return;
+  block_reader reader(box, folding.formats, memory);
   const index_t width = folding.kernels->traits.width;
   if (box.columns.extent == 1 && folding.kernels->along_rows != nullptr && box.length >= width &&
       box.length > order::longest_sequence)

@@ -1,5 +1,5 @@
-// The loop for columns that are not tall, and for short rows that were copied to columns, such as points or pixels.
-// Their results go from registers to the outputs, with no states in between.
+// The loops for columns that are not tall, for rows that are not long, and for the shortest rows, such as points or
+// pixels, once they are copied to columns. Their results go to the outputs with no states in between.
 #pragma once
 
 #include <axfold/cpu/reduce/fold_kernels.hpp>
@@ -14,10 +14,11 @@ struct direct_task {
   const leaf_rows* leaves;
   index_t repeats, rows, lanes;
   const lane_target* outputs;
-  index_t ahead;  // how far to fetch ahead of each row of the first leaf
+  index_t ahead;  // how far to fetch ahead of each row of the first leaf; for slices in rows, whether to
 };
 
-using direct_kernel = bool (*)(const void* fold_over, const void* writer, const direct_task&);
+// Returns how many repeats are done. The others need states after all.
+using direct_kernel = index_t (*)(const void* fold_over, const void* writer, const direct_task&);
 
 // A pack of short slices, with all that the op has.
 template <int N, class Results, class Source, class Cursor>
@@ -34,10 +35,10 @@ AXFOLD_KERNEL void reduce_short_pack(const Source& source, const Results& result
   Results::template write_array<N>(&results, {room, N}, N, task.rows, to.data());
 }
 
-// For slices of up to `Longest` elements. Unless they are short, it gives up and returns false at one for which the
+// For slices of up to `Longest` elements. Unless they are short, it gives up at one for which the
 // op's fast fold does not suffice.
 template <class Results, class Source, int N, index_t Longest>
-AXFOLD_KERNEL bool reduce_directly(const void* erased, const void* writer, const direct_task& task) {
+AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, const direct_task& task) {
   using cursor = leaf_cursor<typename Source::leaves>;
   constexpr bool is_short = Longest == order::longest_sequence;
   const auto& work = *static_cast<const fold_over<decltype(Results::op), Source>*>(erased);
@@ -48,32 +49,66 @@ AXFOLD_KERNEL bool reduce_directly(const void* erased, const void* writer, const
   const index_t rows = task.rows;
   const index_t ahead = task.ahead;
   const index_t last = task.lanes - N;
-  if (!is_short && rows <= order::longest_sequence) __builtin_unreachable();
-  for (index_t repeat = 0; repeat < task.repeats; ++repeat) {
-    const auto to = Results::dense(task.outputs, repeat);
-    cursor first = cursor::first(task.leaves).moved(cursor::along(task.leaves, &leaf_rows::repeat), repeat);
-    for (index_t lane = 0; lane < last + N; lane += N, first.step(to_next_pack)) {
-      if (lane > last) [[unlikely]] {
+  if (rows <= (is_short ? 0 : order::longest_sequence)) __builtin_unreachable();
+  const auto to_next_repeat = cursor::along(task.leaves, &leaf_rows::repeat);
+  cursor start = cursor::first(task.leaves);
+  auto to = Results::dense(task.outputs, 0);
+  for (index_t repeat = 0, repeats = task.repeats; repeat < repeats; ++repeat, start.step(to_next_repeat)) {
+    cursor first = start;
+    for (index_t lane = 0;;) {
+      const auto block = make_column_block<N, Longest>(rows, [&](index_t i) {
+        const cursor at = first.moved(to_next_row, i);
+        if constexpr (!is_short) at.template prefetch_first<N>(ahead);
+        return source.template at<N>(at);
+      });
+      if constexpr (!Results::template has_fast_finish<Source::masked>) {
+        results.write_block(block, rows, 0, to, lane);
+      } else if (!results.write_fast(block.fold(first_fold(results.op)), doubles<N>(rows), to, lane)) [[unlikely]] {
+        if constexpr (!is_short)
+          return repeat;
+        else
+          reduce_short_pack<N>(work.source, *static_cast<const Results*>(writer), task, first, repeat, lane);
+      }
+      if (lane == last) break;
+      first.step(to_next_pack);
+      if ((lane += N) > last) [[unlikely]] {
         first.template step_back<N>(task.leaves, lane - last);
         lane = last;
       }
-      if constexpr (Results::template has_fast_finish<Source::masked>) {
-        const auto row = [&](index_t i) {
-          const cursor at = first.moved(to_next_row, i);
-          if constexpr (!is_short) at.template prefetch_first<N>(ahead);
-          return source.template at<N>(at);
-        };
-        const auto folded = make_column_block<N, Longest>(rows, row).fold(first_fold(results.op));
-        if (results.write_fast(folded, doubles<N>(rows), to, lane)) [[likely]]
-          continue;
-      }
-      if constexpr (!is_short)
-        return false;
-      else
-        reduce_short_pack<N>(work.source, *static_cast<const Results*>(writer), task, first, repeat, lane);
     }
+    for (std::size_t i = 0; i < to.size(); ++i) to[i].data += task.outputs[i].stride;
   }
-  return true;
+  return task.repeats;
+}
+
+// Each repeat is a slice that lies in a row, of more than a sequence and at least a pack, and `rows` is its length.
+template <class Results, class Source, int N>
+AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* writer, const direct_task& task) {
+  using fold = first_fold_t<decltype(Results::op)>;
+  using state = folded_t<fold, N>;
+  Results results = *static_cast<const Results*>(writer);
+  const fold_over<fold, Source> work{first_fold(results.op),
+                                     static_cast<const fold_over<decltype(Results::op), Source>*>(erased)->source};
+  constexpr index_t chunk = tuning::direct_row_slices;
+  state stack[order::stack_depth(order::most_runs) + 1];
+  alignas(64) std::byte room[chunk * slice_bytes<state, N>];
+  std::array<leaf_rows, Source::leaves::size> leaves;
+  std::copy_n(task.leaves, leaves.size(), leaves.begin());
+  fold_task rows = whole_rows(leaves.data(), task.rows, N, bytes_of(stack), {room, chunk});
+  rows.fetches_ahead = task.ahead > 0;
+  typename Results::targets to;
+  std::copy_n(task.outputs, to.size(), to.begin());
+  for (index_t done = 0; done < task.repeats; done += chunk) {
+    rows.repeats = std::min(chunk, task.repeats - done);
+    fold_kernel<fold, Source, N>::along_rows(&work, rows);
+    for (index_t i = 0; i < rows.repeats; i += N) {
+      if (!results.write_fast(load_state<N, state>({room, chunk}, i), doubles<N>(task.rows), to, done + i,
+                              std::min<index_t>(N, rows.repeats - i))) [[unlikely]]
+        return done + i;
+    }
+    for (leaf_rows& each : leaves) each.first += chunk * each.repeat;
+  }
+  return task.repeats;
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -54,7 +54,8 @@ class driver {
     const index_t blocks = std::min(cut_.part_blocks, plan_.blocks() - first);
     block_tree tree(steps_, tile.slices(), blocks,
                     AXFOLD_STACK_BYTES(block_tree::stack_bytes(kernels_, tile.slices(), blocks)));
-    for (index_t done = 0; done < blocks;) done += reduce_blocks(tile, first + done, blocks - done, tree);
+    for (index_t done = 0; done < blocks && (done == 0 || !tree.settle());)
+      done += reduce_blocks(tile, first + done, blocks - done, tree);
     if (cut_.keeps_states)
       tree.copy_to(in_scratch(number), tree.total());
     else
@@ -81,9 +82,9 @@ class driver {
 
   // Takes at least one block from that one on, and returns how many.
   AXFOLD_SETUP index_t reduce_blocks(block_box box, index_t block, index_t most, block_tree& tree) const {
-    const index_t in_stretch = block % plan_.blocks_in_stretch() * order::block_length;
+    const index_t in_stretch = block % plan_.blocks_in_stretch() * plan_.block;
     box.first = block / plan_.blocks_in_stretch() * plan_.stretch + in_stretch;
-    box.length = std::min(order::block_length, plan_.stretch - in_stretch);
+    box.length = std::min(plan_.block, plan_.stretch - in_stretch);
     index_t count = cut_.stacked_blocks;
     while (count > 1 && (count > most || count * order::block_length > plan_.stretch - in_stretch)) count /= 2;
     if (count > 1) box.layers = {count, plan_.elements[0].axis}, box.layer_step = order::block_length;

@@ -28,11 +28,27 @@ struct fold_task {
   index_t first_position, row_positions, tail_position;  // in the block
 
   // The rest is for columns.
-  index_t lanes;  // at least a pack; the last pack ends with them
+  index_t lanes, span;  // they come in contiguous spans of at least a pack, whose last pack ends with them
   index_t level_packs;
   int merges;  // of the stack, into a last run
   const std::int32_t* lane_positions;
 };
+
+// For `along_rows`, on slices of that length that each come in one piece.
+inline fold_task whole_rows(const leaf_rows* leaves, index_t length, index_t width, std::byte* stack,
+                            const state_array& results) {
+  fold_task task;
+  task.leaves = leaves;
+  task.rows = over(length, width);
+  task.has_tail = task.rows * width < length;
+  task.first_in_tail = (task.rows + 1) * width - length;
+  task.stack = stack;
+  task.repeat_packs = task.first_run = task.first_position = task.depth = 0;
+  task.results = results;
+  task.row_positions = width;
+  task.tail_position = length - width;
+  return task;
+}
 
 template <class Fold, class Source>
 struct fold_over {
@@ -40,12 +56,23 @@ struct fold_over {
   Source source;
 };
 
-// Each of `rows` packs of states, at most N, folds by halves into one state.
+// The first two steps in which N rows fold by halves take them in fours, which lie a quarter of them apart.
+template <int N>
+AXFOLD_INLINE auto fold_four(const auto& f, const auto& state_of) {
+  return fold_each<N, N / 4>(f, [&](int row) { return state_of(row / (N / 4)); });
+}
+
+// Each of `rows` packs of states, at most N, folds by halves into one state. With 0, those two steps are done.
 template <class Fold, int N>
 AXFOLD_KERNEL void fold_row_lanes(const Fold& f, const state_array& to, index_t first, folded_t<Fold, N>* lanes,
                                   index_t rows) {
-  for (index_t i = rows; i < N; ++i) copy_state<N>(lanes[i], lanes[0]);
-  store_state<N>(to, first, fold_each<N, 1>(f, [&](int i) { return lanes[i]; }));
+  if (rows > 0) {
+    for (index_t i = rows; i < N; ++i) copy_state<N>(lanes[i], lanes[0]);
+#pragma GCC unroll 1
+    for (int i = 0; i < N / 4; ++i)
+      copy_state<N>(lanes[i], fold_four<N>(f, [&](int k) { return lanes[i + k * N / 4]; }));
+  }
+  store_state<N>(to, first, fold_each<N / 4, 1>(f, [&](int i) { return lanes[i]; }));
 }
 
 template <class Fold, class Source, int N, class... Argument>
@@ -55,27 +82,26 @@ class fold_kernel {
   AXFOLD_KERNEL static void along_rows(const void* erased, const fold_task& task) {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);  // no store can change this copy
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
-    const bool is_one_run =
-        task.depth == 0 && task.results.data != nullptr && task.rows + task.has_tail <= order::run_length;
+    const bool is_one_run = task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
+                            task.rows + task.has_tail <= order::run_length;
     cursor first = cursor::first(task.leaves);
     for (index_t done = 0; done < task.repeats; done += N) {
       state lanes[N];
       const index_t count = std::min<index_t>(N, task.repeats - done);
       const auto to_next_slice = cursor::along(task.leaves, &leaf_rows::repeat);
       // The branches of a long row would be most of the work of a short one.
-      if (unrolled && is_one_run) {
-        const tail last = tail_of(task, 0);
-        const index_t rows = task.rows;
-#pragma GCC unroll 1
-        for (index_t i = 0; i < count; ++i, first.step(to_next_slice))
-          copy_state<N>(lanes[i], fold_short_row(work, first, to_next_row, rows, last,
-                                                 spread_argument<Argument>(task, done + i)...));
-      } else {
-        for (index_t i = 0; i < count; ++i, first.step(to_next_slice)) {
-          state* const stack = reinterpret_cast<state*>(task.stack) + (done + i) * task.repeat_packs;
-          copy_state<N>(lanes[i],
-                        fold_row(work, task, stack, first, to_next_row, spread_argument<Argument>(task, done + i)...));
+      if constexpr (takes_four_rows) {
+        if (is_one_run && count == N) {
+          fold_short_rows(work, task, done, first, lanes);
+          fold_row_lanes<combiner_t<Fold>, N>(work.fold, task.results, done, lanes, 0);
+          first = first.moved(to_next_slice, N);
+          continue;
         }
+      }
+      for (index_t i = 0; i < count; ++i, first.step(to_next_slice)) {
+        state* const stack = reinterpret_cast<state*>(task.stack) + (done + i) * task.repeat_packs;
+        copy_state<N>(lanes[i],
+                      fold_row(work, task, stack, first, to_next_row, spread_argument<Argument>(task, done + i)...));
       }
       if (task.results.data != nullptr)
         fold_row_lanes<combiner_t<Fold>, N>(work.fold, task.results, done, lanes, count);
@@ -110,15 +136,16 @@ class fold_kernel {
     }
   }
 
-  // Each repeat is the last run of other columns.
+  // Each repeat is the last run of other columns or, if they share their place on the stack, more of the same.
   AXFOLD_KERNEL static void last_runs(const void* erased, const fold_task& task) {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const index_t level = task.level_packs;
     const index_t merges = task.merges;
     const index_t rows = task.rows;
-    state* slot = reinterpret_cast<state*>(task.stack) + task.depth * level;
-    for (index_t repeat = 0, first_slice = 0; repeat < task.repeats; ++repeat, first_slice += task.lanes) {
+    for (index_t repeat = 0; repeat < task.repeats; ++repeat) {
+      state* slot = reinterpret_cast<state*>(task.stack) + task.depth * level + repeat * task.repeat_packs;
+      const index_t first_slice = task.repeat_packs > 0 ? repeat * task.lanes : 0;
       for_each_pack(task, repeat, [&](const cursor& first, index_t lane) {
         running run{work, first, to_next_row, position_of(task, lane, 0), task.row_positions};
         [&](const Argument&... argument) {
@@ -142,6 +169,7 @@ class fold_kernel {
   using positions = pack<signed_of_size<(Fold::traits.position_bytes > 4 ? 8 : 4)>, N>;
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
+  static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
 
   struct tail {
@@ -170,18 +198,15 @@ class fold_kernel {
       sum = work.fold.combine(sum, lift_sample(work.fold, x, [this](auto /*type*/) { return position; }, argument...));
     }
 
-    template <bool FetchesAhead>
     AXFOLD_INLINE void add_row(const Argument&... argument) {
-      if constexpr (FetchesAhead) at.template prefetch_first<N>(tuning::rows_ahead_bytes);
       add(work.source.template at<N>(at), argument...);
       at.step(to_next_row);
       if constexpr (has_positions) position = position + row_positions;
     }
 
-    template <bool FetchesAhead = false>
     AXFOLD_INLINE void add_rows(index_t rows, const Argument&... argument) {
 #pragma GCC unroll 1
-      for (; rows > 0; --rows) add_row<FetchesAhead>(argument...);
+      for (; rows > 0; --rows) add_row(argument...);
     }
 
     AXFOLD_INLINE void fetch_eight() const {
@@ -194,7 +219,7 @@ class fold_kernel {
     AXFOLD_INLINE void add_eight(const Argument&... argument) {
       if constexpr (unrolled) {
 #pragma GCC unroll 8
-        for (index_t i = 0; i < order::run_length; ++i) add_row<false>(argument...);
+        for (index_t i = 0; i < order::run_length; ++i) add_row(argument...);
       } else {
         add_rows(order::run_length, argument...);
       }
@@ -208,13 +233,41 @@ class fold_kernel {
     AXFOLD_INLINE state take() { return widen(work.fold, std::exchange(sum, identity_at<N>(work.fold))); }
   };
 
-  AXFOLD_INLINE static state fold_short_row(const fold_over<Fold, Source>& work, const cursor& first,
-                                            const steps& to_next_row, index_t rows, const tail& last,
-                                            const Argument&... argument) {
-    running run{work, first, to_next_row, lane_numbers<value_t<positions>, N>(), N};
-    run.template add_rows<true>(rows, argument...);
-    if (last.exists) run.add_tail(last, first, argument...);
-    return run.take();
+  // N rows of one run each, as far as `fold_four`.
+  AXFOLD_INLINE static void fold_short_rows(const fold_over<Fold, Source>& work, const fold_task& task, index_t slice,
+                                            cursor first, state* quarters) {
+    const auto to_next_slice = cursor::along(task.leaves, &leaf_rows::repeat);
+    const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
+    const index_t ahead = N * to_next_slice.bytes[0] + tuning::rows_ahead_bytes / 2;
+    const tail last = tail_of(task, 0);
+#pragma GCC unroll 1
+    for (index_t i = 0; i < N / 4; ++i, first.step(to_next_slice)) {
+      state_t<Fold, N> sums[4];
+      positions position = lane_numbers<value_t<positions>, N>();
+      const auto add = [&](const cursor& at, const auto& valid) {
+#pragma GCC unroll 4
+        for (index_t k = 0; k < 4; ++k) {
+          const cursor row = at.moved(to_next_slice, k * N / 4);
+          if constexpr (std::same_as<decltype(valid), const all_lanes&>) row.template prefetch_first<N>(ahead);
+          sums[k] = work.fold.combine(sums[k], lift_sample(
+                                                   work.fold, within(valid, work.source.template at<N>(row)),
+                                                   [&](auto /*type*/) { return position; },
+                                                   spread_argument<Argument>(task, slice + i + k * N / 4)...));
+        }
+      };
+#pragma GCC unroll 4
+      for (auto& each : sums) each = identity_at<N>(work.fold);
+      cursor at = first;
+      index_t left = task.rows;
+      do {
+        add(at, all_lanes{});
+        at.step(to_next_row);
+        position = position + N;
+      } while (--left > 0);
+      position = position + last.further;
+      if (last.exists) add(first.moved(last.distance), last.valid);
+      copy_state<N>(quarters[i], fold_four<N>(work.fold, [&](int k) { return widen(work.fold, sums[k]); }));
+    }
   }
 
   // An exact fold keeps one total, where the others need the tree.
@@ -234,6 +287,7 @@ class fold_kernel {
       } while ((room -= order::run_length) > 0 && left >= order::run_length);
       if constexpr (Fold::traits.exact) {
         total = work.fold.combine(total, run.take());
+        if (is_settled(work.fold, total)) left = 0;
       } else {
         state next = run.take();
 #pragma GCC unroll 1
@@ -255,14 +309,22 @@ class fold_kernel {
   // Calls visit(where the pack starts, its first lane).
   AXFOLD_INLINE static void for_each_pack(const fold_task& task, index_t repeat, const auto& visit) {
     const auto to_next_pack = cursor::along(task.leaves, &leaf_rows::pack);
-    cursor first = cursor::first(task.leaves).moved(cursor::along(task.leaves, &leaf_rows::repeat), repeat);
-    for (index_t lane = 0, last = task.lanes - N;; lane += N, first.step(to_next_pack)) {
-      if (lane > last) [[unlikely]] {
+    cursor start = cursor::first(task.leaves).moved(cursor::along(task.leaves, &leaf_rows::repeat), repeat);
+    cursor first = start;
+    for (index_t lane = 0, last = task.span - N;;) {
+      visit(first, lane);
+      first.step(to_next_pack);
+      if ((lane += N) <= last) [[likely]]
+        continue;
+      if (lane < last + N) {
         first.template step_back<N>(task.leaves, lane - last);
         lane = last;
+      } else {
+        if (lane == task.lanes) return;
+        start.step(cursor::along(task.leaves, &leaf_rows::span));
+        first = start;
+        last += task.span;
       }
-      visit(first, lane);
-      if (lane == last) return;
     }
   }
 

@@ -40,7 +40,8 @@ inline constexpr std::array<leaf_format, sizeof...(T)> formats_of<type_list<T...
 struct row_shape {
   index_t width;  // of a pack
   index_t lanes, group, run_length;
-  bool joins_layers;  // a row holds the columns of all its layers, since one layer's fill no pack
+  bool joins_layers;      // a row holds the columns of all its layers, since one layer's fill no pack
+  bool has_gaps = false;  // the columns of each lane of the group are read where they lie
 };
 
 // A part of a block that the kernel takes at once.
@@ -60,6 +61,9 @@ struct block_piece {
   [[nodiscard]] bool has_tail() const { return tail_element >= 0; }
   [[nodiscard]] index_t row_lanes(const row_shape& shape) const {
     return columns * (shape.joins_layers ? layers : shape.group);
+  }
+  [[nodiscard]] index_t row_packs(const row_shape& shape) const {
+    return shape.has_gaps ? over_up(columns, shape.width) * shape.group : over_up(row_lanes(shape), shape.width);
   }
 };
 
@@ -89,7 +93,7 @@ class leaf_reader {
   [[nodiscard]] bool is_contiguous(const row_shape& shape, const block_piece& part) const {
     if (format_->is_converted()) return false;
     if (shape.width == 1) return true;
-    if (shape.group > 1) return is_dense(part.columns);
+    if (shape.group > 1 && !shape.has_gaps) return is_dense(part.columns);
     if (!shape.joins_layers) return column_ == format_->size;
     return (part.columns == 1 || column_ == format_->size) && layer_ == part.columns * format_->size &&
            part.row_lanes(shape) >= shape.width;
@@ -103,8 +107,12 @@ class leaf_reader {
 
   [[nodiscard]] leaf_rows in_place(const row_shape& shape, const block_piece& part) const {
     const index_t step = shape.width == 1 ? column_ : format_->size;
-    return {address(part, part.first_element), shape.lanes * element_, shape.width * step, layer_,
-            (part.tail_element - part.first_element) * element_};
+    return {address(part, part.first_element),
+            shape.lanes * element_,
+            shape.width * step,
+            layer_,
+            (part.tail_element - part.first_element) * element_,
+            element_};
   }
 
   AXFOLD_SETUP leaf_rows copied(const row_shape& shape, const block_piece& part, std::byte* room) const {

@@ -16,9 +16,9 @@ struct line_block;
 template <class Source, int N, bool Long, class... T, std::size_t... I>
 struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> : block_in_registers<1> {
   using cursor = leaf_cursor<type_list<T...>>;
-  static constexpr bool masked = Source::masked;
+  static constexpr bool masked = Source::masked, is_long = Long;
 
-  const Source& source;
+  Source source;
   cursor first;
   typename cursor::steps step;
   index_t length;
@@ -30,8 +30,13 @@ struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> :
   template <class Fold, class... Argument>
   AXFOLD_INLINE auto fold(const Fold& f, const Argument&... argument) const {
     if constexpr (Long && N > 1 && !std::is_empty_v<state_t<Fold, 1>>) {
-      if (length > std::max<index_t>(order::longest_sequence, N - 1))
-        return fold_in_packs(source, first, step, length, f, argument...);
+      if (length > std::max<index_t>(order::longest_sequence, N - 1)) {
+        if constexpr (Fold::traits.unrolled && !Source::is_slow) {
+          if (length <= N * order::run_length && is_contiguous(step))
+            return fold_in_packs<true>(source, first, step, length, f, argument...);
+        }
+        return fold_in_packs<false>(source, first, step, length, f, argument...);
+      }
     }
     const auto element = [this](index_t i) { return source.template at<1>(first.moved(step, i)); };
     return make_column_block<1, (Long && N == 1 ? order::block_length : order::longest_sequence)>(length, element)
@@ -39,21 +44,24 @@ struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> :
   }
 
  private:
-  // A leaf that is not contiguous is copied, a run at a time.
-  template <class Fold, class... Argument>
-  AXFOLD_KERNEL static folded_t<Fold, 1> fold_in_packs(const Source& given, cursor start,
-                                                       typename cursor::steps strides, index_t count, Fold f,
-                                                       Argument... argument) {
+  AXFOLD_INLINE static bool is_contiguous([[maybe_unused]] const typename cursor::steps& strides) {
+    return ((strides.bytes[I] == sizeof(T) && !std::same_as<T, lane_address>) && ...);
+  }
+
+  // A leaf that is not contiguous is copied, a run at a time. `IsOneRun`, of contiguous ones, needs no stack frame.
+  template <bool IsOneRun, class Fold, class... Argument>
+  AXFOLD_KERNEL static folded_t<Fold, 1> fold_in_packs(Source local, cursor start, typename cursor::steps strides,
+                                                       index_t count, Fold f, Argument... argument) {
     constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_line_run : order::run_length;
     constexpr typename cursor::steps sizes{{sizeof(T)...}};
-    Source local = given;
-    const bool in_place = ((strides.bytes[I] == sizeof(T) && !std::same_as<T, lane_address>) && ...);
+    const bool in_place = IsOneRun || is_contiguous(strides);
+    if (IsOneRun && (count < N || count > N * order::run_length)) __builtin_unreachable();
     [[maybe_unused]] alignas(64)
         std::byte room[sizeof...(T) + 1][N * run_length * std::max({sizeof(T)..., std::size_t{1}})];
     cursor at = start;
     index_t origin = 0;
-    const auto prepare = [&](index_t begin, [[maybe_unused]] index_t end) {
-      at = start.moved(strides, origin = begin);
+    const auto prepare = [&]([[maybe_unused]] index_t begin, [[maybe_unused]] index_t end) {
+      if constexpr (!IsOneRun) at = start.moved(strides, origin = begin);
       if (!in_place) [[unlikely]]
         ((at.at[I] = contiguous<T>(room[I], at[I], end - begin, strides.bytes[I])), ...);
     };
@@ -104,52 +112,57 @@ struct line_task {
   }
 };
 
-// A slice is read before its results are written.
-template <bool Long, class Source, class Results>
-AXFOLD_INLINE void reduce_lines(const Source& source, const Results& results, const line_task<Source, Results>& task) {
-  using op = decltype(results.op);
-  using block = line_block<Source, op::traits.width, Long>;
-  const auto& to = task.to;
-  const auto& step = task.along;
-  for (index_t slice = 0; slice < task.slices; ++slice) {
-    const auto first = task.first.moved(task.across, slice);
-    state_t<op, 1> stack[Long ? order::stack_depth(INT64_MAX / order::block_length) : 1];
-    for (index_t number = 0, waiting = 0;; ++number) {
-      const index_t start = number * order::block_length;
-      const bool is_last = !Long || task.length - start <= order::block_length;
-      const block next{{}, source, first.moved(step, start), step, is_last ? task.length - start : order::block_length};
-      const auto folded = next.fold(first_fold(results.op));
-      if constexpr (Results::template has_fast_finish<Source::masked>) {
-        if (is_last && number == 0 && next.length > 0 && results.write_fast(folded, doubles<1>(next.length), to, slice))
-            [[likely]]
-          break;
-      }
-      auto state =
-          next.length > 0 ? renumbered(reduce_block(results.op, next, folded), start) : identity_at<1>(results.op);
-      AXFOLD_UNROLL(1)
-      for (const index_t left = is_last ? 0 : waiting - order::merges_after(number); Long && waiting > left;)
-        state = results.op.combine(stack[--waiting], state);
-      if (is_last) {
-        results.write(state, count_of<1>(state, task.length), to, slice);
-        break;
-      }
-      stack[waiting++] = state;
-    }
+// Takes one line from the first fold of its first block to its results, with all that the op has.
+template <class Block, class Results, class Folded>
+AXFOLD_INLINE void finish_line(Block block, index_t length, Folded folded, const Results& results,
+                               const typename Results::targets& to) {
+  state_t<decltype(results.op), 1> stack[Block::is_long ? order::stack_depth(INT64_MAX / order::block_length) : 1];
+  for (index_t number = 0, waiting = 0;; ++number) {
+    const index_t start = number * order::block_length;
+    auto state = length > 0 ? renumbered(reduce_block(results.op, block, folded), start) : identity_at<1>(results.op);
+    const bool is_last = !Block::is_long || start + block.length == length || is_settled(results.op, state);
+    AXFOLD_UNROLL(1)
+    for (const index_t left = is_last ? 0 : waiting - order::merges_after(number); Block::is_long && waiting > left;)
+      state = results.op.combine(stack[--waiting], state);
+    if (is_last) return results.write(state, count_of<1>(state, length), to, 0);
+    stack[waiting++] = state;
+    block.first = block.first.moved(block.step, order::block_length);
+    block.length = std::min(length - start - order::block_length, order::block_length);
+    folded = block.fold(first_fold(results.op));
   }
 }
 
-// The same for extents that are likely to be constants.
-template <class Source, class Results>
-AXFOLD_FLATTEN inline void reduce_short_lines(const Source& source, const Results& results,
-                                              const line_task<Source, Results>& task) {
-  reduce_lines<false>(source, results, task);
+// The same, compiled once for all calls of its types. Its arguments fit in registers, and so does its result.
+template <class Block, class Source, class Results, class Cursor>
+AXFOLD_FLATTEN AXFOLD_SETUP auto finished_line(Cursor first, typename Cursor::steps step, index_t length, auto folded,
+                                               Source source, Results results, typename Results::row outputs) {
+  finish_line(Block{{}, source, first, step, std::min(length, order::block_length)}, length, folded, results,
+              outputs.places());
+  return outputs;
 }
 
-// The same, compiled once for all calls of its types.
+// A slice is read before its results are written.
 template <bool Long, class Source, class Results>
-AXFOLD_FLATTEN AXFOLD_SETUP void line_kernel(const Source& source, const Results& results,
-                                             const line_task<Source, Results>& task) {
-  reduce_lines<Long>(source, results, task);
+AXFOLD_FLATTEN inline void reduce_lines(const Source& source, const Results& results,
+                                        const line_task<Source, Results>& task) {
+  using line = line_block<Source, decltype(results.op)::traits.width, Long>;
+  constexpr bool is_fast = Results::template has_fast_finish<Source::masked>;
+  const index_t length = task.length;
+  for (index_t slice = 0; slice < task.slices; ++slice) {
+    const line block{
+        {}, source, task.first.moved(task.across, slice), task.along, std::min(length, order::block_length)};
+    const auto folded = block.fold(first_fold(results.op));
+    auto to = task.to;
+    for (lane_target& each : to) each.data += slice * each.stride;
+    if constexpr (is_fast) {
+      if (length > 0 && length == block.length && results.write_fast(folded, doubles<1>(length), to, 0)) [[likely]]
+        continue;
+    }
+    if constexpr (is_fast || Long)
+      finished_line<line>(block.first, task.along, length, folded, source, results, Results::row::from(to)).copy_to(to);
+    else
+      finish_line(block, length, folded, results, to);
+  }
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -29,6 +29,8 @@ struct op_kernels {
   void (*merge)(const void* op, const state_merge&);
   // Only for an op with an index.
   void (*renumber)(const state_array&, index_t slices, index_t first, index_t step);
+  // Only for one that `may_settle`.
+  bool (*all_settled)(const state_array&, index_t slices);
   op_traits traits;
   std::span<const index_t> member_sizes;
   index_t state_bytes, tile_slices;
@@ -66,12 +68,19 @@ inline constexpr op_kernels kernels_of = [] {
   op_kernels table{&reduce_tile_block<Op, Source, N, Wanted>,
                    &merge_states<Op, N>,
                    nullptr,
+                   nullptr,
                    Op::traits,
                    member_sizes<state, N>,
                    slice_bytes<state, N>,
                    tile_slices_for<Op, N>};
   table.traits.width = N;
   if constexpr (Op::traits.position_bytes > 0) table.renumber = &renumber_states<Op, N>;
+  if constexpr (may_settle<Op>) {
+    table.all_settled = [](const state_array& states, index_t slices) {
+      while (slices > 0 && is_settled(Op{}, load_state<N, state_t<Op, 1>>(states, slices - 1))) --slices;
+      return slices == 0;
+    };
+  }
   return table;
 }();
 
@@ -79,9 +88,9 @@ struct result_store {
   const void* writer;
   // `slices` states, each of `length` elements before any mask.
   void (*write)(const void* writer, const state_array&, index_t slices, index_t length, const lane_target*);
-  // Where there are any, the kernels that take short slices, and low columns of up to that length, from their elements
-  // to the outputs.
-  direct_kernel reduce_short = nullptr, reduce_low = nullptr;
+  // Where there are any, the kernels that take short slices, low columns of up to that length, and rows from their
+  // elements to the outputs.
+  direct_kernel reduce_short = nullptr, reduce_low = nullptr, reduce_rows = nullptr;
   index_t longest_direct = 0;
 
   // Without a source, it has no such kernel.
@@ -92,10 +101,17 @@ struct result_store {
     if constexpr (!std::is_void_v<Source> && Wanted.direct && Results::overwrites && width > 1) {
       made.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence>;
       made.longest_direct = order::longest_sequence;
-      if constexpr (Wanted.columns && !Source::is_slow && Results::template has_fast_finish<Source::masked>) {
+      if constexpr (Wanted.columns && !Source::is_slow &&
+                    (Results::template has_fast_finish<Source::masked> || decltype(results.op)::traits.rereads)) {
         made.reduce_low = &reduce_directly<Results, Source, width, order::round_length>;
         made.longest_direct = order::round_length;
       }
+    }
+    if constexpr (!std::is_void_v<Source> && Wanted.rows && width > 1) {
+      if constexpr (Results::template has_fast_finish<Source::masked> &&
+                    !std::is_empty_v<folded_t<first_fold_t<decltype(results.op)>, 1>> &&
+                    sizeof(state_t<decltype(results.op), 1>) <= tuning::large_state_bytes)
+        made.reduce_rows = &reduce_rows_directly<Results, Source, width>;
     }
     return made;
   }
@@ -125,7 +141,8 @@ struct reduction_steps {
             std::max<index_t>(element_bytes, 1),
             kernels->state_bytes,
             tuning::block_stack_bytes,
-            store.longest_direct};
+            store.longest_direct,
+            store.reduce_rows != nullptr};
   }
 };
 

@@ -38,6 +38,7 @@ struct tile_runner {
     const index_t columns = tile.columns.extent;
     block_reader reader(tile, steps.formats, AXFOLD_STACK_BYTES(block_reader::bytes(steps.formats.size())));
     auto* const targets = AXFOLD_STACK_ARRAY(lane_target, outputs.size());
+    const bool is_rows = columns == 1 && length > order::longest_sequence;
     const auto run = [&](const leaf_rows* leaves, const block_piece& part, index_t repeats, index_t lanes) {
       for (std::size_t i = 0; i < outputs.size(); ++i) {
         const index_t stride = outputs[i].stride[tile.layers.axis];
@@ -45,6 +46,9 @@ struct tile_runner {
                           part.first_layer * stride,
                       stride};
       }
+      if (is_rows)
+        return steps.store.reduce_rows(steps.fold_over, steps.store.writer,
+                                       {leaves, repeats, length, 0, targets, tile.is_cached ? 0 : 1});
       // The same place in a later layer, or else further along the rows.
       const index_t layer = repeats > 1 && !steps.formats.empty() ? absolute(leaves[0].repeat) : 0;
       const index_t ahead = layer > 0 && layer <= tuning::direct_layer_bytes
@@ -54,13 +58,17 @@ struct tile_runner {
           steps.fold_over, steps.store.writer, {leaves, repeats, length, lanes, targets, ahead});
     };
 
+    if (is_rows) {
+      const block_piece part{0, tile.layers.extent, 0, 1, 0, 0, length - width};
+      return reader.is_dense() ? run(reader.in_place({width, width, width, 0, false}, part), part, part.layers, 0) : 0;
+    }
+
     // Narrow layers are read in whole packs all the same. The spare lanes hold later elements of the tile, and their
     // results are written over.
     const index_t overread = tile.layers.extent - (columns < width ? divide_up(width, columns) : 0);
     if (columns < width && overread > 0 && tuning::overreading_pays(columns, length) && reader.layers_touch()) {
       const block_piece part{0, overread, 0, columns, 0, length, -1};
-      return run(reader.in_place({width, 1, 1, order::block_length, false}, part), part, overread, width) ? overread
-                                                                                                          : 0;
+      return run(reader.in_place({width, 1, 1, order::block_length, false}, part), part, overread, width);
     }
 
     const row_shape shape{width, 1, 1, order::block_length, columns < width};  // all rows are one run
@@ -73,7 +81,8 @@ struct tile_runner {
     std::byte* const room = AXFOLD_STACK_BYTES(reader.room_bytes());
     const bool is_one_strip = reader.is_one_strip();
     do {
-      if (!run(reader.read(part, room), part, shape.joins_layers ? 1 : part.layers, part.row_lanes(shape))) return 0;
+      const index_t repeats = shape.joins_layers ? 1 : part.layers;
+      if (run(reader.read(part, room), part, repeats, part.row_lanes(shape)) < repeats) return 0;
       while (is_one_strip && length <= order::longest_sequence && part.first_column + 2 * part.columns <= columns) {
         part.first_column += part.columns;
         run(reader.read_next(part), part, 1, part.columns);
@@ -83,7 +92,40 @@ struct tile_runner {
   }
 };
 
-// The road of a simple call whose slices are one tile, and one block each. The operands are those of a plan.
+// The road of a simple call whose slices are one block each, if a kernel can take them from where they lie to the
+// outputs. The operands are those of a plan.
+template <int Rank, std::size_t Count>
+bool reduce_in_place(const std::array<leaf<Rank>, Count>& operands, const simple_call& call,
+                     const reduction_steps& steps) {
+  const std::size_t inputs = steps.formats.size();
+  const index_t width = steps.kernels->traits.width;
+  const index_t length = call.reduced.extent;
+  const result_store& store = steps.store;
+  bool rows = store.reduce_rows != nullptr && length > order::longest_sequence && length >= width;
+  bool columns = length <= store.longest_direct && call.kept.extent >= width;
+  leaf_rows leaves[Count];
+  lane_target targets[Count];
+  for (std::size_t i = 0; i < inputs; ++i) {
+    const index_t size = steps.formats[i].size;
+    const index_t along = operands[i].along(call.reduced.axis);
+    const index_t across = operands[i].along(call.kept.axis);
+    leaves[i] = {operands[i].data, along, width * size, across, (length - width) * size};
+    rows &= along == size;
+    columns &= across == size;
+  }
+  for (std::size_t i = inputs + 1; i < Count; ++i) {
+    targets[i] = {operands[i].data, operands[i].along(call.kept.axis)};
+    columns &= targets[i].stride == operands[i].size;
+  }
+  for (std::size_t i = 0; rows && i < inputs; ++i) leaves[i].row = leaves[i].pack;
+  const direct_task task{leaves, rows ? call.kept.extent : 1, length, call.kept.extent, targets + inputs + 1, 0};
+  const direct_kernel kernel = rows                               ? store.reduce_rows
+                               : length > order::longest_sequence ? store.reduce_low
+                                                                  : store.reduce_short;
+  return (rows || columns) && kernel(steps.fold_over, store.writer, task) == task.repeats;
+}
+
+// The road of any other simple call whose slices are one tile, and one block each. The operands are those of a plan.
 AXFOLD_SETUP inline void reduce_one_tile(std::span<const strided> operands, const simple_call& call,
                                          const reduction_steps& steps) {
   const auto inputs = operands.first(steps.formats.size());
@@ -94,7 +136,8 @@ AXFOLD_SETUP inline void reduce_one_tile(std::span<const strided> operands, cons
   const block_box tile{
       operands.data(), origin, 0, has_rows ? no_loop : call.kept, has_rows ? call.kept : no_loop, 1, &elements, 0,
       runner.length};
-  if (!goes_directly(tile, runner.outputs, steps.limits()) || runner.reduce_directly(tile) < tile.layers.extent)
+  if (has_rows || !goes_directly(tile, runner.outputs, steps.limits()) ||
+      runner.reduce_directly(tile) < tile.layers.extent)
     runner.reduce_and_store(tile);
 }
 

@@ -1,8 +1,7 @@
 // Turns short runs into the rows of a dense block. It moves bits, so there is one copy for every element size.
 #pragma once
 
-#include <axfold/cpu/simd/packs.hpp>
-#include <axfold/cpu/tuning.hpp>
+#include <axfold/cpu/simd/compact.hpp>
 
 #include <algorithm>
 
@@ -91,7 +90,7 @@ class transposer {
 
   // Runs that touch, such as points and pixels: 2 * width of them at a time.
   template <int Length>
-  AXFOLD_INLINE static index_t zip_pixels(std::byte* to, const std::byte* from, index_t runs) {
+  AXFOLD_INLINE static index_t zip_pixels(std::byte* to, index_t pitch, const std::byte* from, index_t runs) {
     if (runs < 2 * width) return 0;
     for (index_t next = 0; next < runs; next += 2 * width) {
       const index_t r = std::min(next, runs - 2 * width);
@@ -104,14 +103,15 @@ class transposer {
         v[i] = get_groups(source + i / Length * width * Length * Size + i % Length * 16, Length * 16);
       transpose<2 * group>(v);
 #pragma GCC unroll 14
-      for (index_t i = 0; i < 2 * Length; ++i) put(to + (i / 2 * runs + r + i % 2 * width) * Size, v[i]);
+      for (index_t i = 0; i < 2 * Length; ++i) put(to + (i / 2 * pitch + r + i % 2 * width) * Size, v[i]);
     }
     return runs;
   }
 
   // The same on AVX-512, for `width` runs at a time that fill or half fill the last of that many pairs of registers.
   template <int Pairs>
-  AXFOLD_INLINE static index_t pick_pixels(std::byte* to, const std::byte* from, index_t runs, index_t length) {
+  AXFOLD_INLINE static index_t pick_pixels(std::byte* to, index_t pitch, const std::byte* from, index_t runs,
+                                           index_t length) {
     const vector starts = to_vector(lane_numbers<bits, width>()) * static_cast<bits>(length);
     for (index_t next = 0; next < runs; next += width) {
       const index_t r = std::min(next, runs - width);
@@ -123,7 +123,7 @@ class transposer {
       for (index_t i = 0; i < 2 * Pairs; ++i) v[i] = get(source + (i + 1 < 2 * Pairs ? i : length - 1) * 64);
       vector index = starts;
       std::byte* target = to + r * Size;
-      for (index_t j = 0; j < length; ++j, index += 1, target += runs * Size) {
+      for (index_t j = 0; j < length; ++j, index += 1, target += pitch * Size) {
         vector row = pick_lanes<Size>(v[0], v[1], index);
 #pragma GCC unroll 2
         for (int i = 2; i < 2 * Pairs; i += 2)
@@ -136,32 +136,32 @@ class transposer {
 
  public:
   // Does the leading runs, and returns their number.
-  AXFOLD_INLINE static index_t leading(std::byte* to, const std::byte* from, index_t stride, index_t runs,
-                                       index_t length) {
+  AXFOLD_INLINE static index_t leading(std::byte* to, index_t pitch, const std::byte* from, index_t stride,
+                                       index_t runs, index_t length) {
     const bool touching = stride == length * Size;
     if constexpr (register_bytes == 64 && Size > 1) {
       if (touching && runs >= width) {
-        if (length == 2) return pick_pixels<1>(to, from, runs, 2);
-        if (length == 3 || length == 4) return pick_pixels<2>(to, from, runs, length);
-        if (length == 5 || length == 6) return pick_pixels<3>(to, from, runs, length);
+        if (length == 2) return pick_pixels<1>(to, pitch, from, runs, 2);
+        if (length == 3 || length == 4) return pick_pixels<2>(to, pitch, from, runs, length);
+        if (length == 5 || length == 6) return pick_pixels<3>(to, pitch, from, runs, length);
       }
     } else if (touching) {
-      if (length == 2) return zip_pixels<2>(to, from, runs);
-      if (length == 3) return zip_pixels<3>(to, from, runs);
+      if (length == 2) return zip_pixels<2>(to, pitch, from, runs);
+      if (length == 3) return zip_pixels<3>(to, pitch, from, runs);
       if constexpr (width > 4) {
-        if (length == 4) return zip_pixels<4>(to, from, runs);
+        if (length == 4) return zip_pixels<4>(to, pitch, from, runs);
       }
       if constexpr (Size <= 4 && register_bytes > 16) {
-        if (length == 5) return zip_pixels<5>(to, from, runs);
-        if (length == 6) return zip_pixels<6>(to, from, runs);
-        if (length == 7) return zip_pixels<7>(to, from, runs);
+        if (length == 5) return zip_pixels<5>(to, pitch, from, runs);
+        if (length == 6) return zip_pixels<6>(to, pitch, from, runs);
+        if (length == 7) return zip_pixels<7>(to, pitch, from, runs);
       }
     }
     // A run below 16 bytes is read together with the start of those after it, which must then exist.
     const index_t safe = length >= group ? runs : touching && Size < 4 ? runs - (group - 1) / length : 0;
     if (safe < width) return 0;
     constexpr int half = group / 2;
-    const index_t row_bytes = runs * Size;
+    const index_t row_bytes = pitch * Size;
     // The last square of a run ends with it, and is halved if that is enough.
     const index_t odd = length % group;
     const index_t whole = length - odd;
@@ -184,14 +184,30 @@ class transposer {
   }
 };
 
-// Element j of each of `runs` contiguous runs, `stride` bytes apart, becomes row j of the block.
+// Element j of each of `runs` contiguous runs, `stride` bytes apart, becomes row j of the block. Those are `pitch`
+// elements apart.
 template <index_t Size>
-AXFOLD_KERNEL void gather_transposed(std::byte* to, const std::byte* from, index_t stride, index_t runs,
-                                     index_t length) {
+AXFOLD_KERNEL void transpose_runs(std::byte* to, index_t pitch, const std::byte* from, index_t stride, index_t runs,
+                                  index_t length) {
   index_t r = 0;
-  if constexpr (Size <= 8) r = transposer<Size>::leading(to, from, stride, runs, length);
+  if constexpr (Size <= 8) r = transposer<Size>::leading(to, pitch, from, stride, runs, length);
   for (; r < runs; ++r) {
-    for (index_t j = 0; j < length; ++j) std::memcpy(to + (j * runs + r) * Size, from + r * stride + j * Size, Size);
+    for (index_t j = 0; j < length; ++j) std::memcpy(to + (j * pitch + r) * Size, from + r * stride + j * Size, Size);
+  }
+}
+
+// The same for a dense block. Runs that have gaps, and are too short to load as they are, are closed up first.
+template <index_t Size>
+void gather_transposed(std::byte* to, const std::byte* from, index_t stride, index_t runs, index_t length) {
+  const index_t bytes = length * Size;
+  if (bytes >= 16 || length == 1 || stride == bytes) return transpose_runs<Size>(to, runs, from, stride, runs, length);
+  alignas(64) std::byte room[tuning::closed_up_bytes];
+  const index_t most = tuning::closed_up_bytes / bytes & -128;
+  for (index_t next = 0, count = std::min(most, runs); next < runs; next += count) {
+    if (runs - next < count) count = std::min(count, std::max<index_t>(runs - next, 144));
+    const index_t first = std::min(next, runs - count);
+    copy_dense_rows(room, from + first * stride, {count, stride, bytes}, bytes);
+    transpose_runs<Size>(to + first * Size, runs, room, bytes, count, length);
   }
 }
 

@@ -1,0 +1,61 @@
+// Copies short rows that have gaps between them. Nothing in a gap is read.
+#pragma once
+
+#include <axfold/cpu/simd/packs.hpp>
+#include <axfold/cpu/tuning.hpp>
+#include <axfold/tensor/strided.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// Strides are in bytes.
+struct copy_loop {
+  index_t extent, from, to;
+};
+
+// Two moves of `Bytes` bytes, which may overlap, cover each row.
+template <index_t Bytes>
+AXFOLD_INLINE void copy_short_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
+#pragma GCC unroll 2
+  for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
+    std::memcpy(to, from, Bytes);
+    std::memcpy(to + bytes - Bytes, from + bytes - Bytes, Bytes);
+  }
+}
+
+// Takes as many rows at a time as one masked load reaches, if those are many, and returns how many it has done. A whole
+// register goes to the copy each time, so the last few are left.
+AXFOLD_INLINE index_t compact_rows([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* from,
+                                   [[maybe_unused]] copy_loop rows, [[maybe_unused]] index_t bytes) {
+  index_t done = 0;
+#if XSIMD_WITH_AVX512VBMI2 && XSIMD_WITH_AVX512BW
+  if (rows.to != bytes || rows.from < bytes || rows.from > tuning::widest_compacted_pitch ||
+      rows.extent < tuning::fewest_compacted_rows)
+    return 0;
+  std::uint64_t wanted = 0;
+  index_t count = 0;
+  for (index_t at = 0; at + bytes <= 64; at += rows.from, ++count) wanted |= ((std::uint64_t{1} << bytes) - 1) << at;
+  for (const index_t last = rows.extent - divide_up(64, bytes); done <= last; done += count) {
+    const __m512i spread_out = _mm512_maskz_loadu_epi8(wanted, from + done * rows.from);
+    _mm512_storeu_si512(to + done * bytes, _mm512_maskz_compress_epi8(wanted, spread_out));
+  }
+#endif
+  return done;
+}
+
+// Rows of at least two contiguous bytes.
+AXFOLD_KERNEL inline void copy_dense_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
+  const index_t done = compact_rows(to, from, rows, bytes);
+  if (done == rows.extent) return;
+  to += done * rows.to, from += done * rows.from, rows.extent -= done;
+  if (bytes < 4) return copy_short_rows<2>(to, from, rows, bytes);
+  if (bytes < 8) return copy_short_rows<4>(to, from, rows, bytes);
+  if (bytes < 16) return copy_short_rows<8>(to, from, rows, bytes);
+  if (bytes < 32) return copy_short_rows<16>(to, from, rows, bytes);
+  if (bytes <= 64) return copy_short_rows<32>(to, from, rows, bytes);
+  for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
+    for (index_t i = 0; i < bytes - 64; i += 64) store(to + i, in_register(load<std::uint32_t, 16>(from + i)));
+    store(to + bytes - 64, load<std::uint32_t, 16>(from + bytes - 64));
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
