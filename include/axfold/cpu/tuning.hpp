@@ -34,7 +34,7 @@ inline constexpr index_t widest_line = 64;
 inline constexpr index_t long_run = 64;
 
 // Rows that are not in L2 are fetched this far ahead, which also covers the time in which a pack of them is folded
-// across its lanes. The rows of low columns are many streams, and each is fetched less far.
+// across its lanes. The rows of columns are many streams, and each is fetched less far.
 inline constexpr index_t rows_ahead_bytes = 2048;
 inline constexpr index_t columns_ahead_bytes = 256;
 // One masked load takes several short rows. Two plain moves for each are quicker for wider ones, or for fewer.
@@ -46,6 +46,9 @@ inline constexpr index_t closed_up_bytes = 4096;
 
 // What is transposed is fetched this far ahead.
 inline constexpr index_t transposed_ahead_bytes = 4096;
+
+// A layer of low columns up to this size is fetched while the one before is read.
+inline constexpr index_t direct_layer_bytes = 65536;
 
 // Dense layers that fill no pack are quicker to read in whole packs than to copy, unless most lanes would be spare.
 constexpr bool overreading_pays(index_t columns, index_t rows) {
@@ -61,8 +64,9 @@ inline constexpr index_t long_line_run = 16;
 inline constexpr std::size_t line_state_bytes = 256;
 inline constexpr std::size_t line_leaves = 8;
 
-// The hardware does not follow columns whose rows are this short, since a lane takes only every 16th.
-inline constexpr index_t fetched_row_lanes = 512;
+// The hardware does not follow columns whose rows are this short, since a lane takes only every 16th. So the next run
+// is fetched instead.
+inline constexpr index_t fetched_row_bytes = 1024;
 
 // The states of one tile, and the most slices that it has.
 inline constexpr index_t tile_state_bytes = 12 * 1024;

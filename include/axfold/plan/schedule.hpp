@@ -23,6 +23,14 @@ struct tile_limits {
   }
 };
 
+inline bool rows_collide(index_t stride, index_t rows) {
+  constexpr index_t page = 4096;
+  index_t near_first = 0;
+  for (index_t row = 0; row < rows; ++row)
+    near_first += ((row * stride + tuning::collision_bytes) & (page - 1)) <= 2 * tuning::collision_bytes ? 1 : 0;
+  return near_first > tuning::colliding_rows && absolute(stride) * rows > 4 * page;
+}
+
 // Whether the slices of a tile, or of a whole plan, should go to the outputs without states.
 AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const strided> outputs,
                                        const tile_limits& limits) {
@@ -31,10 +39,9 @@ AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const st
     return limits.has_direct_rows && tile.length <= tuning::direct_row_length && tile.elements->count == 1;
   }
   bool can = tile.length > 0 && tile.length <= limits.longest_direct;
-  if (tile.length > order::longest_sequence) {
-    can &= columns > 1 && tile.elements->count == 1 &&
-           (tile.length <= tuning::direct_rows ||
-            tile.length * columns * limits.element_bytes <= tuning::direct_layer_bytes);
+  if (can && tile.length > order::longest_sequence) {
+    can = columns > 1 && tile.elements->count == 1 &&
+          !rows_collide(tile.leaves[0].stride[(*tile.elements)[0].axis], tile.length);
   }
   for (const strided& out : outputs) {
     can &= out.stride[tile.columns.axis] == out.size &&
@@ -76,7 +83,7 @@ AXFOLD_SETUP inline void count_tiles(schedule& cut, const reduction_plan& plan, 
 AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, const tile_limits& limits,
                                    bool store_last) {
   const index_t blocks = plan.blocks();
-  const block_box whole{nullptr, nullptr, 0, plan.columns, plan.layers, 1, &plan.elements, 0, plan.length};
+  const block_box whole{plan.operands.data(), nullptr, 0, plan.columns, plan.layers, 1, &plan.elements, 0, plan.length};
   cut.is_cached = plan.slices() * plan.length <= tuning::cached_input_bytes / limits.element_bytes;
   cut.is_direct = !store_last && blocks == 1 && goes_directly(whole, plan.outputs(), limits);
   const index_t slices = cut.is_direct ? tuning::direct_tile_slices : limits.slices_with(blocks);

@@ -49,10 +49,10 @@ inline constexpr index_t small_deferred_bytes = 2048;
 // Up to this many elements, a simple call whose slices are short is done in scalars.
 inline constexpr index_t tiny_elements = 128;
 
-// Columns go to the outputs directly up to this many rows, each of which is a stream, or if a layer has at most that
-// many bytes. Such a tile needs no states, and so can be large.
-inline constexpr index_t direct_rows = 64;
-inline constexpr index_t direct_layer_bytes = 65536;
+// Low columns go to the outputs directly, with each row a stream, unless more than this many of those lie this close
+// modulo a page, and so push each other out of L1. Such a tile needs no states, and so can be large.
+inline constexpr index_t colliding_rows = 20;
+inline constexpr index_t collision_bytes = 128;
 inline constexpr index_t direct_tile_slices = 16384;
 
 // So do rows up to this length. Longer ones would gain nothing, and be read once more where one is out of range.

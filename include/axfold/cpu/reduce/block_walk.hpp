@@ -68,7 +68,7 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
       leaf_rows* const leaves = reader.read(part, room);
       fold_task task = task_for(part, leaves, row * width, box.length - width);
       task.repeats = part.layers;
-      task.fetches_ahead = !box.is_cached && shares_stack;
+      task.ahead = !box.is_cached && shares_stack ? tuning::rows_ahead_bytes : 0;
       task.row_positions = width;
       task.first_in_tail = rows * width - box.length;
       task.stack = stack;
@@ -195,8 +195,11 @@ class column_walk {
         task.repeat_packs = part.row_packs(shape);
         task.level_packs = task.repeat_packs * task.repeats;
         task.stack = stack;
-        task.fetches_ahead =
-            !box.is_cached && reader.room_bytes() == 0 && !grouped && task.lanes <= tuning::fetched_row_lanes;
+        task.ahead = 0;
+        if (!box.is_cached && reader.room_bytes() == 0 && !folding.formats.empty()) {
+          const bool is_short = task.lanes * folding.formats[0].size <= tuning::fetched_row_bytes;
+          task.ahead = is_short ? order::run_length * leaves[0].row : tuning::columns_ahead_bytes;
+        }
         task.first_run = over(row, shape.run_length);
         task.arguments = grouped ? lane_arguments : folding.arguments.from(first_slice);
         task.lane_positions = lane_positions;
@@ -282,7 +285,7 @@ class column_walk {
       next.arguments = task.arguments.from(layer * task.lanes);
       next.results = task.results.from(layer * task.lanes);
       next.results.data = results;
-      next.fetches_ahead = false;
+      next.ahead = 0;
       (rows > 0 && is_one_pack ? folding.kernels->along_rows : folding.kernels->last_runs)(folding.fold_over, next);
     };
     for (index_t layer = 0; layer < task.repeats; ++layer) {

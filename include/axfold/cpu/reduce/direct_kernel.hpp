@@ -14,7 +14,7 @@ struct direct_task {
   const leaf_rows* leaves;
   index_t repeats, rows, lanes;
   const lane_target* outputs;
-  index_t ahead;  // how far to fetch ahead of each row of the first leaf; for slices in rows, whether to
+  index_t ahead;  // how far to fetch ahead of each row of the first leaf
 };
 
 // Returns how many repeats are done. The others need states after all.
@@ -95,7 +95,7 @@ AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* write
   std::array<leaf_rows, Source::leaves::size> leaves;
   std::copy_n(task.leaves, leaves.size(), leaves.begin());
   fold_task rows = whole_rows(leaves.data(), task.rows, N, bytes_of(stack), {room, chunk});
-  rows.fetches_ahead = task.ahead > 0;
+  rows.ahead = task.ahead;
   typename Results::targets to;
   std::copy_n(task.outputs, to.size(), to.begin());
   for (index_t done = 0; done < task.repeats; done += chunk) {

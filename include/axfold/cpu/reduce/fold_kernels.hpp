@@ -15,7 +15,7 @@ struct fold_task {
   index_t repeats, rows;
   bool has_tail;
   index_t first_in_tail;
-  bool fetches_ahead;
+  index_t ahead;  // how far it asks for the first leaf, if at all
 
   // The stack of the order's tree, which starts with `depth` levels. Distances are in packs of states.
   std::byte* stack;
@@ -113,7 +113,7 @@ class fold_kernel {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const index_t level = task.level_packs;
-    const bool fetches_ahead = task.fetches_ahead;
+    const index_t ahead = task.ahead;
     state* top = reinterpret_cast<state*>(task.stack) + task.depth * level;
     for (index_t repeat = 0; repeat < task.repeats; ++repeat) {
       const index_t number = task.first_run + repeat;
@@ -124,7 +124,7 @@ class fold_kernel {
         [&](const Argument&... argument) {
           index_t left = Fold::traits.long_runs ? task.rows : order::run_length;
           do {
-            if (fetches_ahead) run.fetch_eight();
+            if (ahead != 0) run.fetch_eight(ahead);
             run.add_eight(argument...);
           } while ((left -= order::run_length) > 0);
         }(load_state<N, Argument>(task.arguments, lane)...);
@@ -209,11 +209,11 @@ class fold_kernel {
       for (; rows > 0; --rows) add_row(argument...);
     }
 
-    AXFOLD_INLINE void fetch_eight() const {
+    AXFOLD_INLINE void fetch_eight(index_t ahead) const {
       cursor row = at;
 #pragma GCC unroll 8
       for (index_t i = 0; i < order::run_length; ++i, row.step(to_next_row))
-        row.template prefetch_first<N>(order::run_length * to_next_row.bytes[0]);
+        row.template prefetch_first<N>(ahead);
     }
 
     AXFOLD_INLINE void add_eight(const Argument&... argument) {
@@ -274,7 +274,7 @@ class fold_kernel {
   AXFOLD_INLINE static state fold_row(const fold_over<Fold, Source>& work, const fold_task& task, state* stack,
                                       const cursor& first, const steps& to_next_row, const Argument&... argument) {
     running run{work, first, to_next_row, lane_numbers<value_t<positions>, N>() + task.first_position, N};
-    const bool fetches_ahead = unrolled && task.fetches_ahead;
+    const bool fetches_ahead = unrolled && task.ahead != 0;
     state* top = stack + task.depth;
     state total = widen(work.fold, run.sum);
     index_t left = task.rows;
