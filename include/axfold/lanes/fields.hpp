@@ -79,8 +79,12 @@ AXFOLD_INLINE void each_pack(const F& f, First& first, Rest&... rest) {
   } else if constexpr (!std::is_aggregate_v<state>) {
     static_assert(never<state>, "axfold: the state of an op that takes packs is a pack, or a plain struct of packs");
   } else if constexpr (I < field_count<state>()) {
-    each_pack(f, field<I>(first), field<I>(rest)...);
-    each_pack<I + 1>(f, first, rest...);
+    // Each call that is not made is a function less to compile.
+    if constexpr (is_number_pack<std::remove_cvref_t<decltype(field<I>(first))>>)
+      f(field<I>(first), field<I>(rest)...);
+    else
+      each_pack(f, field<I>(first), field<I>(rest)...);
+    if constexpr (I + 1 < field_count<state>()) each_pack<I + 1>(f, first, rest...);
   }
 }
 

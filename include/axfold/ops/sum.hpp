@@ -40,12 +40,12 @@ AXFOLD_INLINE auto total_over(const ranged_total<Lanes>& total, const doubles<N>
   return as_unrounded(select(isfinite(whole), whole, small) / count, keep(!isfinite(whole), doubles<N>(64)));
 }
 
-template <class T, class Term, class Policy, bool Mean = false>
+template <class T, class Term, class Policy>
 struct floating_sum {
   using work = work_t<term_t<Term, T>, Policy>;
   using loaded_as = complex_like_t<real_t<work>, T>;
   using results = type_list<fractional_t<term_t<Term, T>>>;
-  static constexpr op_traits traits{.width = width_for<work>, .count = Mean ? count_use::value : count_use::none};
+  static constexpr op_traits traits{.width = width_for<work>};
 
   template <class V>
   AXFOLD_INLINE static auto identity() {
@@ -65,16 +65,14 @@ struct floating_sum {
     else
       return collapse(total);
   }
-  AXFOLD_INLINE static auto finish(const auto& total, const auto& count) { return total_over(total, count); }
 
   AXFOLD_INLINE static auto fast_fold() { return fast{}; }
   AXFOLD_INLINE static auto is_doubtful(const auto& sum) { return out_of_range{}(sum); }
 
-  // A quotient of floats that is rounded to double and then to float is the one that float would give.
-  AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& count)
+  AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& /*count*/)
     requires(!Policy::compensated)
   {
-    return Mean ? sum / convert<real_t<work>>(count) : sum;
+    return sum;
   }
 
   // A block whose sum overflowed, or leaves no room for others, is added again at a smaller scale.
@@ -140,6 +138,21 @@ struct floating_sum {
   };
 };
 
+// It shares the kernels of the sum.
+template <class T, class Policy, class Sum = floating_sum<T, itself, Policy>>
+struct floating_mean : Sum {
+  static constexpr op_traits traits{.width = Sum::traits.width, .count = count_use::value};
+
+  AXFOLD_INLINE static auto finish(const auto& total, const auto& count) { return total_over(total, count); }
+
+  // A quotient of floats that is rounded to double and then to float is the one that float would give.
+  AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& count)
+    requires(!Policy::compensated)
+  {
+    return sum / convert<real_t<typename Sum::work>>(count);
+  }
+};
+
 template <class Op, class Term>
 struct sum_definition : single_op<Op> {
   static constexpr bool adds = true;
@@ -172,7 +185,7 @@ struct definition<op::mean> : single_op<op::mean> {
     if constexpr (std::integral<T>)
       return exact_total<T, true>{};
     else
-      return floating_sum<T, itself, Policy, true>{};
+      return floating_mean<T, Policy>{};
   }
 };
 

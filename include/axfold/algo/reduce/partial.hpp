@@ -62,7 +62,7 @@ auto finish_partials(const Op& op, const partial<Op>* partials, const reduction_
       for (index_t i = 0; i < nest[0].extent; ++i, ++partials) results.write(partials->state, partials->count, to, i);
     }
   };
-  return deliver_reduced<Binding, X, ResultRank, Reduced>(shape, fill, options...);
+  return deliver<Binding, Options...>(reduced_outputs<Binding, X, ResultRank, Reduced>(shape, options...), fill);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

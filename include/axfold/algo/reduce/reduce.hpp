@@ -17,27 +17,26 @@ using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind
                                 kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
                                 kind::compensated, kind::on, kind::across, kind::defer>;
 
-template <class Binding, call_facts Known, class X, class... Options>
-AXFOLD_AT_CALL auto reduce_now(X& x, const Options&... options) {
+template <class Binding, call_facts Known, class X, std::size_t... I, class... Options>
+AXFOLD_AT_CALL auto reduce_now(X& x, std::index_sequence<I...> /*results*/, const Options&... options) {
   constexpr int rank = Known.layout.rank;
   const auto call =
       make_reduction<Binding>(to_expression(x), reduced_axes(Known.reduced, rank, options...), options...);
   using elements = decltype(call.work.source);
-  const auto fill = [&]<class... Views>(const Views&... views) AXFOLD_FORCED {
-    require(Binding::template check_slices<typename Views::value_type...>(call.shape()));
-    const auto results =
-        make_result_writer(call.work.fold, Binding::template make_writers<typename Views::value_type...>(options...));
-    if constexpr (defers<elements>) {
-      call.run(executor_among(options...), result_store::of<elements>(results),
-               aligned(leaf_of(views), views.extents(), call.extents, call.reduced)...);
-    } else {
-      take_road<Known>(call, results, executor_among(options...), std::make_index_sequence<elements::leaves::size>{},
-                       std::make_integer_sequence<int, rank>{},
-                       aligned(leaf_of(views), views.extents(), call.extents, call.reduced)...);
-    }
-  };
-  return deliver_reduced<Binding, X&, result_rank<Known.reduced, rank, Options...>, Known.reduced>(call.shape(), fill,
-                                                                                                   options...);
+  auto outputs = reduced_outputs<Binding, X&, result_rank<Known.reduced, rank, Options...>, Known.reduced>(call.shape(),
+                                                                                                           options...);
+  require(Binding::template check_slices<own_element_t<decltype(std::get<I>(outputs))>...>(call.shape()));
+  const auto results = make_result_writer(
+      call.work.fold, Binding::template make_writers<own_element_t<decltype(std::get<I>(outputs))>...>(options...));
+  if constexpr (defers<elements>) {
+    call.run(executor_among(options...), result_store::of<elements>(results),
+             aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
+  } else {
+    take_road<Known>(call, results, executor_among(options...), std::make_index_sequence<elements::leaves::size>{},
+                     std::make_integer_sequence<int, rank>{},
+                     aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
+  }
+  return returned<Binding, Options...>(outputs);
 }
 
 // No axis named means all of them.
@@ -81,7 +80,7 @@ AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
                                        .has_along = has_along,
                                        .has_executor = detail::has_option<detail::kind::on, Options...>,
                                        .has_new_outputs = !detail::has_option<detail::kind::into, Options...>};
-    return detail::reduce_now<binding, known>(x, options...);
+    return detail::reduce_now<binding, known>(x, typename binding::each_result{}, options...);
   }
 }
 

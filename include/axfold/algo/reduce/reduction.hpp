@@ -33,9 +33,10 @@ AXFOLD_SETUP leaf<Rank> aligned_with_ones(leaf<From> out, dims<From> out_extents
 }
 
 // An output with the operand's axes, and stride 0 on the reduced ones.
-template <int Rank, int From>
-AXFOLD_AT_CALL leaf<Rank> aligned(const leaf<From>& out, const dims<From>& out_extents, const dims<Rank>& extents,
-                                  axis_bits reduced) {
+template <int Rank, class T, int From>
+AXFOLD_AT_CALL leaf<Rank> aligned(const view<T, From>& given, const dims<Rank>& extents, axis_bits reduced) {
+  const leaf<From> out = leaf_of(given);
+  const dims<From>& out_extents = given.extents();
   // The usual output has just the kept axes, or else all.
   leaf<Rank> found{out.data, out.size, {}};
   bool fits = From == Rank - std::popcount(reduced) || From == Rank;
