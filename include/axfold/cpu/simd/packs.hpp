@@ -2,6 +2,7 @@
 // include this file, and so see all of those.
 #pragma once
 
+#include <axfold/cpu/simd/neon.hpp>
 #include <axfold/cpu/simd/shuffle.hpp>
 #include <axfold/lanes/convert.hpp>
 

@@ -96,6 +96,10 @@ class transposer {
       const index_t r = std::min(next, runs - 2 * width);
       const std::byte* source = from + r * Length * Size;
       forget_origin(source);
+#if XSIMD_WITH_NEON64
+      unzip_runs<Size, Length>(to + r * Size, pitch * Size, source);
+      unzip_runs<Size, Length>(to + (r + width) * Size, pitch * Size, source + Length * register_bytes);
+#else
       prefetch_lines(source, 2 * Length * register_bytes, tuning::transposed_ahead_bytes);
       vector v[2 * Length];
 #pragma GCC unroll 14
@@ -104,6 +108,7 @@ class transposer {
       transpose<2 * group>(v);
 #pragma GCC unroll 14
       for (index_t i = 0; i < 2 * Length; ++i) put(to + (i / 2 * pitch + r + i % 2 * width) * Size, v[i]);
+#endif
     }
     return runs;
   }
@@ -148,7 +153,7 @@ class transposer {
     } else if (touching) {
       if (length == 2) return zip_pixels<2>(to, pitch, from, runs);
       if (length == 3) return zip_pixels<3>(to, pitch, from, runs);
-      if constexpr (width > 4) {
+      if constexpr (width > 4 || XSIMD_WITH_NEON64) {
         if (length == 4) return zip_pixels<4>(to, pitch, from, runs);
       }
       if constexpr (Size <= 4 && register_bytes > 16) {
