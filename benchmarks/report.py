@@ -5,16 +5,18 @@ Only benchmarks named "case/contender" are read. Each figure is that of the fast
 
 import argparse
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 READ = "bare read"
+LEVEL = 0.9
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,40 @@ def print_peers(results: Results) -> None:
         shares.append(mine / timings[READ].speed)
         speeds = (f"{timings[name].speed / 1e9:.1f}" if name in timings else "" for name in names)
         print_row(case, *speeds, f"{leads[-1]:.2f}")
-    print(
-        f"\nGeometric means: {geometric_mean(leads):.2f} times the best peer, {geometric_mean(shares):.0%} of a read."
-    )
+    print(f"\nOver the best peer that is {summary(leads)}, at {geometric_mean(shares):.0%} of a read.")
+
+
+def leads_of(results: Results) -> dict[str, float]:
+    """The time of each case's other contender over axfold's."""
+    return {case: timings["axfold"].speed / [*timings.values()][1].speed for case, timings in results.items()}
+
+
+def summary(leads: Collection[float]) -> str:
+    return f"{geometric_mean(leads):.2f} in the geometric mean and {median(leads):.2f} in the median"
+
+
+def print_jobs(results: Results) -> None:
+    print_row("Job", "Beside", "Its time over axfold's")
+    print_row(*["---"] * 3)
+    leads = leads_of(results)
+    for case, timings in results.items():
+        print_row(case, [*timings][1], f"{leads[case]:.2f}")
+    print(f"\nThat is {summary(leads.values())}.")
+
+
+def print_sweep(results: Results) -> None:
+    print_row("The loop's time over axfold's", "Median", "Lowest", "Which is")
+    print_row(*["---"] * 4)
+    leads = leads_of(results)
+    kinds: dict[str, dict[str, float]] = {}
+    for case, lead in leads.items():
+        kind, rest = case.split(", ", 1)
+        kinds.setdefault(kind, {})[rest] = lead
+    for kind, cases in kinds.items():
+        lowest = min(cases, key=cases.__getitem__)
+        print_row(kind, f"{median(cases.values()):.2f}", f"{cases[lowest]:.2f}", lowest)
+    behind = sum(lead < LEVEL for lead in leads.values())
+    print(f"\nThat is {summary(leads.values())}. {behind} of {len(leads)} shapes are below {LEVEL}.")
 
 
 def print_costs(results: Results) -> None:
@@ -118,6 +151,8 @@ def main() -> None:
     tables = {
         "peers": print_peers,
         "peers_plain_x86_64": print_peers,
+        "jobs": print_jobs,
+        "sweep": print_sweep,
         "costs": print_costs,
         "compose": print_costs,
         "plans": print_plans,
