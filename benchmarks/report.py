@@ -70,7 +70,7 @@ def print_peers(results: Results) -> None:
 
 def leads_of(results: Results) -> dict[str, float]:
     """The time of each case's other contender over axfold's."""
-    return {case: timings["axfold"].speed / [*timings.values()][1].speed for case, timings in results.items()}
+    return {case: timings["axfold"].speed / list(timings.values())[-1].speed for case, timings in results.items()}
 
 
 def summary(leads: Collection[float]) -> str:
@@ -82,7 +82,7 @@ def print_jobs(results: Results) -> None:
     print_row(*["---"] * 3)
     leads = leads_of(results)
     for case, timings in results.items():
-        print_row(case, [*timings][1], f"{leads[case]:.2f}")
+        print_row(case, list(timings)[-1], f"{leads[case]:.2f}")
     print(f"\nThat is {summary(leads.values())}.")
 
 
