@@ -43,12 +43,20 @@ AXFOLD_INLINE pack<float, N> to_odd_float(const pack<double, N>& x) {
   return reinterpret<float>((signed_bits(nearest) + above) | ((above | below) & 1));
 }
 
+// Within the range of U, whose ends T holds exactly. NaN becomes 0.
+template <integer U, std::floating_point T, int N>
+AXFOLD_INLINE pack<T, N> clamped_to(const pack<T, N>& x) {
+  return keep(is_number(x), raw_min(raw_max(x, std::numeric_limits<U>::min()), std::numeric_limits<U>::max()));
+}
+
 // Truncates a fraction and saturates; NaN becomes 0.
 template <integer U, lane_number T, int N>
 AXFOLD_INLINE pack<U, N> saturate(const pack<T, N>& x) {
   using to = std::numeric_limits<U>;
   using from = std::numeric_limits<T>;
-  if constexpr (std::floating_point<T>) {
+  if constexpr (std::floating_point<T> && to::digits <= from::digits) {
+    return resize<U>(clamped_to<U>(x));
+  } else if constexpr (std::floating_point<T>) {
     constexpr auto half_the_range = to::max() / 2 + 1;
     constexpr T past_the_top = 2 * static_cast<T>(half_the_range);
     const auto too_high = x >= past_the_top;
@@ -123,7 +131,9 @@ AXFOLD_INLINE auto promote(const Lanes& x) {
 template <class U, class Lanes>
 AXFOLD_INLINE auto convert_result(const Lanes& x) {
   using T = value_t<Lanes>;
-  if constexpr (integer<U> && std::floating_point<computed_t<T>>)
+  if constexpr (integer<U> && sizeof(U) < 4 && std::same_as<computed_t<T>, float>)
+    return resize<U>(signed_bits(clamped_to<U>(convert<float>(x)) + 0x1.8p23F));  // which leaves no room for a fraction
+  else if constexpr (integer<U> && std::floating_point<computed_t<T>>)
     return convert<U>(round(convert<computed_t<T>>(x)));
   else
     return convert<U>(x);

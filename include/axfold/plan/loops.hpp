@@ -109,12 +109,4 @@ constexpr index_t share_start(index_t total, index_t shares, index_t i) {
   return i == 0 ? 0 : i == shares ? total : total / shares * i + std::min(i, total % shares);
 }
 
-// The box that one call of an elementwise loop covers.
-struct work_box {
-  per_axis start;
-  loop width, run;
-  index_t copies;  // a pack's lanes go along `width`, and then over this many steps of the run
-  index_t block;   // rows that are copied at once
-};
-
 }  // namespace axfold::detail::inline AXFOLD_ISA

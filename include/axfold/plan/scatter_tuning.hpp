@@ -22,8 +22,8 @@ inline constexpr index_t lines_ahead = 64;
 inline constexpr index_t narrow_rows_ahead = 96;
 inline constexpr index_t cached_bytes = index_t{1} << (19 + AXFOLD_HAS(__AVX512F__));
 
-// A gather asks for the row that it will read this many rows later.
-inline constexpr index_t gathered_rows_ahead = 8;
+// A gather asks for the row that it will read this many rows later: enough lines to keep memory busy.
+constexpr index_t gathered_rows_ahead(index_t row_bytes) { return row_bytes <= 64 ? 32 : row_bytes <= 128 ? 16 : 8; }
 
 // Indices and narrow rows are prefetched this far ahead. Wide rows are left to the hardware, which did 15% better.
 inline constexpr index_t stream_bytes_ahead = 2048;

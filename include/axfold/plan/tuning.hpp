@@ -23,17 +23,15 @@ inline constexpr index_t shortest_line = 48;
 // Its blocks of those are at most this long, so that threads can share an image.
 inline constexpr index_t longest_block = index_t{1} << 17;
 
-// `assign` copies up to this many lanes of a leaf at a time, in blocks of this many rows.
+// `assign` copies up to this many lanes of a leaf at a time.
 inline constexpr index_t map_block_lanes = 2048;
-inline constexpr index_t near_block = 32;
 
 // `assign` takes rows below this width several at a time, as one of about that many lanes.
 inline constexpr index_t narrow_map = 64;
-inline constexpr index_t folded_map_lanes = 1024;
+inline constexpr index_t joined_map_lanes = 1024;
 
 // Its blocks for all leaves and the output share this much of the stack.
 inline constexpr index_t map_stage_bytes = 32768;
-inline constexpr index_t stage_stack_bytes = 36864;
 
 // A tile of `defer`: what it touches stays in L2 between its steps, and pays for their plans. Where it cuts across
 // memory it takes runs of a page, which the prefetchers need, as long as its scratch stays below the last figure.

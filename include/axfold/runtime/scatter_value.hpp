@@ -32,13 +32,14 @@ auto with_scatter_value(const scatter_value_work& given, T value, index_t thread
 
   const int rank = static_cast<int>(given.extents.size());
   const auto wide_index = erased_leaf<input<index_t>>(given.index, rank);
-  const auto narrow_index = erased_leaf<call<index_t, promoting<index_t>, input<std::int32_t>>>(given.index, rank);
+  const auto narrow_index = erased_leaf<input<std::int32_t>>(given.index, rank);
   const auto values = erased_as<work>(to_expression(value), rank);
   const auto self = erased_leaf<input<T>>(given.self, rank);
   const auto old =
       erased_leaf<decltype(converted<work, converting>(input<T>{}))>(direct ? given.out : given.self, rank);
   const scatter_work erased{
-      .rule = {"scatter", given.axis, given.extents[static_cast<std::size_t>(given.axis)], false},
+      .rule = {"scatter", given.axis, given.extents[static_cast<std::size_t>(given.axis)], false,
+               given.index.size == 8 ? index_kernels_of<index_t>() : index_kernels_of<std::int32_t>()},
       .extents = given.index_extents,
       .index_extents = given.index_extents,
       .out_extents = given.extents,

@@ -1,26 +1,11 @@
 // Plans and runs the loops that write a formula's values to an output.
 #pragma once
 
-#include <axfold/cpu/map/map_kernel.hpp>
+#include <axfold/cpu/map/stager.hpp>
 #include <axfold/exec/executor.hpp>
+#include <axfold/plan/loops.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// A `mapping` without its type.
-struct map_step {
-  const void* mapping;
-  void (*run)(const void*, const strided*, int, const work_box&);
-  index_t folded_lanes = tuning::folded_map_lanes;
-
-  template <class Mapping>
-  static map_step of(const Mapping& typed) {
-    return {&typed,
-            [](const void* erased, const strided* operands, int rank, const work_box& box) {
-              (*static_cast<const Mapping*>(erased))(operands, rank, box);
-            },
-            std::min(Mapping::staged_lanes, tuning::folded_map_lanes)};
-  }
-};
 
 // One copying loop serves all types of a size.
 template <std::size_t Size>
@@ -36,48 +21,47 @@ inline index_t map_tasks(index_t elements, const executor_ref& executor) {
 }
 
 // The output is the last operand, and has elements. Its layout decides the order.
-inline void run_map(std::span<strided> operands, index_span extents, const map_step& step,
-                    const executor_ref& executor) {
+template <class Step = map_step>
+AXFOLD_SETUP void run_map(std::span<strided> operands, index_span extents, const Step& step,
+                          const executor_ref& executor) {
   const int rank = static_cast<int>(extents.size());
-  std::rotate(operands.begin(), operands.end() - 1, operands.end());
-  for (int axis = 0; axis < rank; ++axis) walk_forwards(operands, 1, axis, extents[static_cast<std::size_t>(axis)]);
+  for (int axis = 0; axis < rank; ++axis) {
+    if (operands.back().stride[axis] >= 0) continue;
+    for (strided& x : operands) {
+      x.data += x.stride[axis] * (extents[static_cast<std::size_t>(axis)] - 1);
+      x.stride[axis] = -x.stride[axis];
+    }
+  }
   loop_nest nest;
-  make_loops(nest, operands, operands.first(1), extents, ~0U);
-  std::rotate(operands.begin(), operands.begin() + 1, operands.end());
+  make_loops(nest, operands, operands.last(1), extents, ~0U);
+  const loop lanes = nest[0], rows = nest[1];
 
-  const loop width = nest[0];
-  const loop rows = nest[1];
-  const index_t copies = width.extent < tuning::narrow_map ? step.folded_lanes / width.extent : 1;
-  const bool transposes = std::any_of(operands.begin(), operands.end(), [&](const strided& x) {
-    return x.stride[rows.axis] == x.size && absolute(x.stride[width.axis]) > x.size;
-  });
-  const auto run_box = [&](index_t outer, index_t top, index_t bottom, index_t left, index_t right) {
-    work_box box{{},
-                 {right - left, width.axis},
-                 {(bottom - top) / copies, rows.axis},
-                 copies,
-                 transposes && copies == 1 ? tuning::near_block : 1};
-    nest.locate(2, outer, box.start);
-    box.start[width.axis] = left;
-    box.start[rows.axis] = top;
-    if (box.run.extent > 0) step.run(step.mapping, operands.data(), rank, box);
-    box.start[rows.axis] += box.run.extent * copies;
-    box.run.extent = 1;
-    box.copies = (bottom - top) % copies;
-    if (box.copies > 0) step.run(step.mapping, operands.data(), rank, box);
+  const auto run_plane = [&](index_t outer, index_t top, index_t bottom, index_t left, index_t right) {
+    per_axis start{};
+    if (outer > 0) nest.locate(2, outer, start);
+    map_operand* const plane = AXFOLD_STACK_ARRAY(map_operand, operands.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const strided& x = operands[i];
+      plane[i] =
+          map_operand{address_at(x, start, outer > 0 ? rank : 0), x.stride[rows.axis], x.stride[lanes.axis]}.from(top,
+                                                                                                                  left);
+    }
+    stager<Step>::run(step, plane, bottom - top, right - left);
   };
 
-  // Tasks share the rows or, where those are few, the columns.
-  const index_t all_rows = nest.steps_from(1);
   const index_t tasks = map_tasks(product(extents), executor);
+  if (tasks == 1 && nest.count <= 2) return run_plane(0, 0, rows.extent, 0, lanes.extent);
+
+  // Tasks share the rows or, where those are few, the lanes.
+  const index_t all_rows = nest.steps_from(1);
   const bool by_rows = all_rows >= tasks;
   executor.parallel_for(tasks, [&](index_t task) {
     const index_t end = by_rows ? share_start(all_rows, tasks, task + 1) : all_rows;
     for (index_t row = by_rows ? share_start(all_rows, tasks, task) : 0; row < end;) {
       const index_t top = row % rows.extent;
       const index_t bottom = std::min(rows.extent, top + end - row);
-      run_box(row / rows.extent, top, bottom, by_rows ? 0 : share_start(width.extent, tasks, task),
-              by_rows ? width.extent : share_start(width.extent, tasks, task + 1));
+      run_plane(row / rows.extent, top, bottom, by_rows ? 0 : share_start(lanes.extent, tasks, task),
+                by_rows ? lanes.extent : share_start(lanes.extent, tasks, task + 1));
       row += bottom - top;
     }
   });

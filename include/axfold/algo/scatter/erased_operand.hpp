@@ -25,32 +25,26 @@ class erased_operand {
 
   // Whether such rows need no buffer. With `dense`, each must also start where the one before ends.
   [[nodiscard]] bool in_place(int row_axis, loop lanes, bool dense) const {
-    return evaluate_ == copy_ && (lanes.extent == 1 || leaves_[0].stride[lanes.axis] == size_) &&
+    return is_stored() && (lanes.extent == 1 || leaves_[0].stride[lanes.axis] == size_) &&
            (!dense || leaves_[0].stride[row_axis] == lanes.extent * size_);
   }
 
   rows_at read(const row_box& box, std::byte* buffer, bool dense) const {
     if (in_place(box.rows.axis, box.lanes, dense && box.rows.extent > 1))
       return {address_at(leaves_[0], box.start, box.rank), leaves_[0].stride[box.rows.axis]};
-    per_axis extents;
-    std::fill_n(extents, box.rank, 1);
-    extents[box.rows.axis] = box.rows.extent;
-    extents[box.lanes.axis] = box.lanes.extent;
-    strided out{buffer, size_, {}};
-    if (box.rows.extent > 1) out.stride[box.rows.axis] = box.lanes.extent * size_;
-    if (box.lanes.extent > 1) out.stride[box.lanes.axis] = size_;
-    evaluate_(*this, box.start, {extents, static_cast<std::size_t>(box.rank)}, out, {});
+    evaluate(box, buffer);
     return {buffer, box.lanes.extent * size_};
   }
 
   // All of it, to an output that has elements.
   void write(const strided& out, index_span extents, const executor_ref& executor) const {
-    const per_axis origin{};
-    evaluate_(*this, origin, extents, out, executor);
+    strided* const operands = AXFOLD_STACK_ARRAY(strided, leaves_.size() + 1);
+    *std::copy(leaves_.begin(), leaves_.end(), operands) = out;
+    run_map({operands, leaves_.size() + 1}, extents, step_, executor);
   }
 
   [[nodiscard]] bool is(const strided& out, std::size_t rank) const {
-    return evaluate_ == copy_ && is_same_place(leaves_[0], out, rank);
+    return is_stored() && is_same_place(leaves_[0], out, rank);
   }
 
   // Replaces its leaves by as many others.
@@ -77,42 +71,50 @@ class erased_operand {
     write(dense, own_extents, {});
     leaves_ = leaves_.first(1);
     leaves_[0] = dense;
-    evaluate_ = copy_;
+    step_ = copy_;
   }
 
  protected:
-  using evaluator = void (*)(const erased_operand&, const index_t*, index_span, const strided&, const executor_ref&);
-
-  erased_operand(index_t size, evaluator copier) : size_(size), evaluate_(copier), copy_(copier) {}
+  erased_operand(index_t size, const map_step& copier) : size_(size), step_(copier), copy_(copier) {}
   ~erased_operand() = default;
 
-  template <std::size_t Leaves>
-  void evaluate(const map_step& kernel, const index_t* start, index_span extents, const strided& out,
-                const executor_ref& executor) const {
-    std::array<strided, Leaves + 1> operands;
-    for (std::size_t i = 0; i < leaves_.size(); ++i) {
-      operands[i] = leaves_[i];
-      operands[i].data += offset_at(leaves_[i].stride, start, static_cast<int>(extents.size()));
-    }
-    operands.back() = out;
-    run_map(operands, extents, kernel, executor);
-  }
-
   // A bool is written as 0 or 1, whatever its byte was.
-  template <std::size_t Size, bool IsBool>
-  static void copy(const erased_operand& self, const index_t* start, index_span extents, const strided& out,
-                   const executor_ref& executor) {
-    if constexpr (IsBool)
-      self.evaluate<1>(map_step::of(mapping<input<bool>>{}), start, extents, out, executor);
-    else
-      self.evaluate<1>(copy_step<Size>(), start, extents, out, executor);
+  template <class T>
+  static map_step copier_for() {
+    if constexpr (std::same_as<T, bool>) {
+      static constexpr mapping<input<bool>> copy{};
+      return map_step::of(copy);
+    } else {
+      return copy_step<sizeof(T)>();
+    }
   }
 
   std::span<strided> leaves_;
   index_t size_;
-  evaluator evaluate_, copy_;
+  map_step step_, copy_;
 
  private:
+  [[nodiscard]] bool is_stored() const { return step_.mapping == copy_.mapping; }
+
+  template <class Step = map_step>
+  AXFOLD_SETUP void evaluate(const row_box& box, std::byte* buffer) const {
+    const index_t lanes = box.lanes.extent;
+    map_operand* const plane = AXFOLD_STACK_ARRAY(map_operand, leaves_.size() + 1);
+    bool is_line = true;
+    for (std::size_t i = 0; i < leaves_.size(); ++i) {
+      const strided& x = leaves_[i];
+      const index_t row_stride = x.stride[box.rows.axis];
+      plane[i] = {address_at(x, box.start, box.rank), row_stride, lanes > 1 ? x.stride[box.lanes.axis] : row_stride};
+      is_line &= plane[i].stride * lanes == row_stride;
+    }
+    const index_t rows = is_line ? 1 : box.rows.extent, length = is_line ? box.rows.extent * lanes : lanes;
+    plane[leaves_.size()] = {buffer, length * size_, size_};
+    if (is_stored())
+      step_.types[0].copy(buffer, plane->data, {rows, plane->row_stride, length * size_}, length, plane->stride);
+    else
+      stager<Step>::run(step_, plane, rows, length);
+  }
+
   aligned_bytes storage_;
 };
 
@@ -124,18 +126,14 @@ class formula_operand : public erased_operand {
  public:
   template <int From>
   formula_operand(const expression<Formula, From>& e, int rank)
-      : erased_operand(sizeof(T), &copy<sizeof(T), std::same_as<T, bool>>), kernel_{e.formula} {
+      : erased_operand(sizeof(T), copier_for<T>()), kernel_{e.formula} {
     put_leaves(own_.data(), e, rank);
     leaves_ = own_;
     if constexpr (std::same_as<Formula, constant<T>>) {
       own_[0] = {bytes_of(&kernel_.formula.value), sizeof(T), {}};
     } else if constexpr (!one_of<Formula, input<T>, pending_input<T>>) {
       leaves_ = leaves_.first(Formula::leaves::size);
-      evaluate_ = [](const erased_operand& erased, const index_t* start, index_span extents, const strided& out,
-                     const executor_ref& executor) {
-        const auto& self = static_cast<const formula_operand&>(erased);
-        self.template evaluate<Formula::leaves::size>(map_step::of(self.kernel_), start, extents, out, executor);
-      };
+      step_ = map_step::of(kernel_);
     }
   }
 

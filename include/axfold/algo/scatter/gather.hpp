@@ -3,6 +3,7 @@
 
 #include <axfold/algo/reduce/reduce.hpp>
 #include <axfold/algo/scatter/index_check.hpp>
+#include <axfold/cpu/simd/indirect.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -17,9 +18,10 @@ struct table_leaf {
            static_cast<std::uint64_t>(range.last - range.first);
   }
 
-  [[nodiscard]] AXFOLD_INLINE const std::byte* lane(const std::byte* place, index_t i) const {
-    const std::byte* const at = place + i * index_t{sizeof(lane_address)};
-    return holds(place) ? at : std::bit_cast<const std::byte*>(load<index_t, 1>(at).v);
+  template <int N>
+  [[nodiscard]] AXFOLD_INLINE pack<index_t, N> lanes(const std::byte* place) const {
+    if (!holds(place)) return load<index_t, N>(place);
+    return (lane_numbers<index_t, N>() << std::countr_zero(sizeof(lane_address))) + std::bit_cast<index_t>(place);
   }
 };
 
@@ -47,59 +49,65 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
     return check_indices(rule, index, nullptr, index_extents);
   }
 
-  [[nodiscard]] bool picks_rows(const strided* own, int axis) const {
-    return !has_address_leaf<typename Table::leaves> && ((own[I].stride[axis] == index_t{sizeof(T)}) && ...) &&
-           pitch_of({own + sizeof...(T), Index::leaves::size}, axis) == INT64_MAX;
+  [[nodiscard]] bool picks_rows(const map_operand* own) const {
+    return !has_address_leaf<typename Table::leaves> && ((own[I].stride == index_t{sizeof(T)}) && ...) &&
+           std::all_of(own + sizeof...(T), own + leaves::size, [](const map_operand& x) { return x.stride == 0; });
   }
 
   template <std::size_t First, int N, class Leaves>
-  AXFOLD_INLINE auto at(const row_place<Leaves>& place) const {
+  AXFOLD_INLINE auto at(const row_place<Leaves, N>& place) const {
     const auto row_at = [&](const auto& row) {
-      const index_t index = std::get<1>(arguments).template at<First + sizeof...(T), 1>(row).v;
-      return std::array<const std::byte*, sizeof...(T)>{row[First + I] + offset(tables[I], index) +
+      const auto index = index_at<First, 1>(row);
+      return std::array<const std::byte*, sizeof...(T)>{row[First + I] + offset(tables[I], index).v +
                                                         place.lane * index_t{sizeof(T)}...};
     };
+    // A row need not start where a cache line does.
     auto later = row_at(place.later_row);
-    (prefetch_lines(later[I], N * sizeof(T)), ...);
+    if (place.lane == 0) (prefetch(later[I], 0), ...);
+    if constexpr (N > 1)
+      (prefetch_lines(later[I], N * sizeof(T), std::min<index_t>(N * sizeof(T), cache_line) - 1), ...);
     return std::get<0>(arguments).template at<0, N>(row_at(place.row));
   }
 
   template <std::size_t First, int N>
   AXFOLD_INLINE auto at(const auto& place) const {
-    const pack<index_t, N> index = std::get<1>(arguments).template at<First + sizeof...(T), N>(place);
+    const pack<index_t, N> index = index_at<First, N>(place);
     std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
     return std::get<0>(arguments).template at<0, N>(std::array<const std::byte*, sizeof...(T)>{
         find<T>(tables[I], place[First + I], index, std::get<I>(copies).data())...});
   }
 
  private:
-  [[nodiscard]] AXFOLD_INLINE index_t offset(const table_leaf& table, index_t index) const {
-    return table.origin + (Wraps && index < 0 ? index + rule.extent : index) * table.stride;
+  template <std::size_t First, int N>
+  AXFOLD_INLINE pack<index_t, N> index_at(const auto& place) const {
+    const auto index = resize<index_t>(std::get<1>(arguments).template at<First + sizeof...(T), N>(place));
+    if constexpr (Wraps)
+      return index + keep(index < 0, pack<index_t, N>(rule.extent));
+    else
+      return index;
+  }
+
+  template <int N>
+  AXFOLD_INLINE static pack<index_t, N> offset(const table_leaf& table, const pack<index_t, N>& index) {
+    return index * table.stride + table.origin;
   }
 
   // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
   template <class Leaf, int N>
-  AXFOLD_INLINE const std::byte* find(const table_leaf& table, const std::byte* place, const pack<index_t, N>& index,
-                                      std::byte* copy) const {
-    constexpr index_t size = sizeof(Leaf);
-    const std::byte* const first = table.lane(place, 0);
-    if constexpr (N > 1) {
-      auto breaks = index ^ first_lane(index);
-      if (!table.holds(place))
-        breaks = breaks | ((load<index_t, N>(place) - (lane_numbers<index_t, N>() << std::countr_zero(sizeof(Leaf)))) ^
-                           std::bit_cast<index_t>(first));
-      else if (size != sizeof(lane_address))
-        breaks = 1;
-      if (!every_lane(breaks == 0)) {
-        const auto each = to_array(index);
-        for (index_t i = 0; i < N; ++i) {
-          const std::byte* const from = table.lane(place, i) + offset(table, each.data()[i]);
-          std::memcpy(copy + i * size, std::same_as<Leaf, lane_address> ? bytes_of(&from) : from, size);
-        }
-        return copy;
-      }
-    }
-    return first + offset(table, first_lane(index));
+  AXFOLD_INLINE static const std::byte* find(const table_leaf& table, const std::byte* place,
+                                             const pack<index_t, N>& index, std::byte* copy) {
+    constexpr int shift = std::countr_zero(sizeof(Leaf));
+    // Few instruction sets multiply 64-bit lanes quickly.
+    const auto addresses =
+        table.lanes<N>(place) + (table.stride == sizeof(Leaf) ? index << shift : offset(table, index));
+    const index_t first = first_lane(addresses);
+    if (every_lane(addresses - (lane_numbers<index_t, N>() << shift) == first))
+      return std::bit_cast<const std::byte*>(first);
+    if constexpr (std::same_as<Leaf, lane_address>)
+      store(copy, addresses);
+    else
+      copy_from_each<sizeof(Leaf)>(copy, addresses);
+    return copy;
   }
 };
 

@@ -6,19 +6,18 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// A value is outside if it is below the lowest or above the highest: either way a difference is negative.
-template <int N>
-AXFOLD_KERNEL bool all_within(const std::byte* values, index_t count, index_t lowest, index_t highest) {
-  const auto signs = [&](const auto& x) { return (x - lowest) | (highest - x); };
-  pack<index_t, N> found = 0;
-  pack<index_t, 1> rest = 0;
-  index_t i = 0;
-  for (; i + N <= count; i += N) {
-    prefetch_lines(values + i * 8, N * 8, tuning::stream_bytes_ahead);
-    found = found | signs(load<index_t, N>(values + i * 8));
-  }
-  for (; i < count; ++i) rest = rest | signs(load<index_t, 1>(values + i * 8));
-  return !any_lane(found < 0) && rest.v >= 0;
+// The indices of a box, end to end. The buffer has room for them as index_t.
+inline const std::byte* read_stored_indices(const erased_operand& index, const row_box& box, std::byte* buffer) {
+  return index.read(box, buffer + box.rows.extent * box.lanes.extent * (8 - index.size()), true).data;
+}
+
+// The same as index_t.
+inline const std::byte* read_wide_indices(const index_rule& rule, const erased_operand& index, const row_box& box,
+                                          std::byte* buffer) {
+  const std::byte* const stored = read_stored_indices(index, box, buffer);
+  if (rule.kernels.widen == nullptr) return stored;
+  rule.kernels.widen(buffer, stored, box.rows.extent * box.lanes.extent);
+  return buffer;
 }
 
 [[gnu::cold]] inline status bad_index(const index_rule& rule, index_span position, index_t value) {
@@ -33,7 +32,7 @@ AXFOLD_KERNEL bool all_within(const std::byte* values, index_t count, index_t lo
 }
 
 // Names the first bad index that `chosen`, if it is given, does not mask out. Both have these extents.
-template <int N = 16>
+template <class Lazy = void>
 status check_indices(const index_rule& rule, const erased_operand& index, const erased_operand* chosen,
                      index_span extents) {
   if (!rule.checks || product(extents) == 0) return {};
@@ -54,9 +53,10 @@ status check_indices(const index_rule& rule, const erased_operand& index, const 
   const index_t width = std::min<index_t>(nest[0].extent, flags.size());
   const index_t rows = index_t{flags.size()} / width;
   const auto check_block = [&](row_box& box) -> status {
-    const std::byte* const first = index.read(box, values.data(), true).data;
     const index_t count = box.rows.extent * box.lanes.extent;
-    if (all_within<N>(first, count, rule.lowest(), rule.extent - 1)) return {};
+    if (rule.kernels.all_within(read_stored_indices(index, box, values.data()), count, rule.lowest(), rule.extent - 1))
+      return {};
+    const std::byte* const first = read_wide_indices(rule, index, box, values.data());
     const std::byte* const taken = chosen != nullptr ? chosen->read(box, flags.data(), true).data : nullptr;
     for (index_t i = 0; i < count; ++i) {
       const index_t value = load<index_t, 1>(first + i * 8).v;

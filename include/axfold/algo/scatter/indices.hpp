@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/core/options.hpp>
+#include <axfold/cpu/scatter/index_kernels.hpp>
 #include <axfold/expr/expression.hpp>
 
 namespace axfold::detail::kind {
@@ -24,12 +25,23 @@ inline constexpr unchecked_t unchecked{};  // the caller vouches for them
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Indices are read as index_t, to which the upper half of a 64-bit unsigned type wraps.
+// Stored indices keep a narrow type. Any others are read as index_t, to which the upper half of a 64-bit unsigned type
+// wraps.
+template <class Formula, int Rank>
+auto as_index(expression<Formula, Rank> index) {
+  using I = value_t<Formula>;
+  if constexpr (std::same_as<Formula, input<I>> && integer<I>)
+    return with_formula(input<std::conditional_t<sizeof(I) == 8, index_t, I>>{}, index);
+  else
+    return converted<index_t, promoting>(std::move(index));
+}
+
 struct index_rule {
   const char* call;
   int axis;
   index_t extent;
   bool is_line;  // the index has rank 1, and was laid along the axis
+  index_kernels kernels;
   bool checks = true, wraps = false, is_unsigned = false;
 
   [[nodiscard]] index_t lowest() const { return wraps ? -extent : 0; }
@@ -39,11 +51,14 @@ template <class Index, class... Options>
 index_rule rule_for(const char* call, int axis, index_t extent) {
   using I = value_t<Index>;
   static_assert(integer<I>, "axfold: an index must be of an integer type");
+  const bool always_inside = std::is_unsigned_v<I> && std::same_as<decltype(Index::formula), input<I>> &&
+                             std::cmp_less(std::numeric_limits<I>::max(), extent);
   return {call,
           axis,
           extent,
           Index::rank <= 1,
-          !one_of<bounds::drop_t, Options...> && !one_of<bounds::unchecked_t, Options...>,
+          index_kernels_of<value_t<decltype(as_index(std::declval<Index>()))>>(),
+          !always_inside && !one_of<bounds::drop_t, Options...> && !one_of<bounds::unchecked_t, Options...>,
           one_of<bounds::wrap_t, Options...> && std::is_signed_v<I>,
           std::is_unsigned_v<I>};
 }
@@ -57,11 +72,11 @@ auto at_least_a_line(const dims<Rank>& extents) {
     return extents;
 }
 
-// The index as index_t with `Rank` axes: one of rank 1 lies along the axis, and has extent 1 on the others.
+// The index with `Rank` axes: one of rank 1 lies along the axis, and has extent 1 on the others.
 template <int Rank, class Formula, int From>
 auto laid_along(int axis, const expression<Formula, From>& index) {
   static_assert(From <= 1 || From == Rank, "axfold: an index has rank 1, or the rank of the tensor that it indexes");
-  auto wide = converted<index_t, promoting>(index);
+  auto wide = as_index(index);
   if constexpr (From == Rank) {
     return wide;
   } else {

@@ -84,7 +84,7 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   using reducer_type = std::remove_const_t<decltype(reducer)>;
   const auto results = make_slot_writer<Binding, keeps, Out...>(reducer, options...);
 
-  auto index = erased_as<index_t>(in.index, Rank);
+  auto index = formula_operand(in.index, Rank);
   auto values = erased_as<work, types::template conversion>(in.source, Rank);
   auto valid = erased_as<bool>(taking_part<Binding::omits_nan>(in.source, in.chosen), Rank);
   auto chosen = erased_as<bool>(in.chosen, Rank);

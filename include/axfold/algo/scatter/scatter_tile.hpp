@@ -122,7 +122,7 @@ class scatter_tile {
   const std::byte* read_indices(const row_box& box) {
     row_box line = box;
     line.lanes = no_loop;
-    return work_.index->read(line, indices_.data(), true).data;
+    return read_wide_indices(work_.rule, *work_.index, line, indices_.data());
   }
 
   // The loop that reads the index itself, if these rows have one.
@@ -147,8 +147,8 @@ class scatter_tile {
     // The states that a block starts should stay in cache until it has finished them.
     if (is_stored(dense) && held_ != with_state::hit) {
       // Steps across take turns after each block, since they share cache lines.
-      const bool unbuffered =
-          unpicked != nullptr && tile_.rows.extent == 1 && work_.index->in_place(row_axis(), no_loop, true);
+      const bool unbuffered = unpicked != nullptr && tile_.rows.extent == 1 && work_.index->size() == 8 &&
+                              work_.index->in_place(row_axis(), no_loop, true);
       rows = unbuffered ? part_.count : tuning::block_rows;
     }
     const auto take = [&](const row_box& box, index_t step) {

@@ -162,8 +162,8 @@ AXFOLD_OUT_OF_LINE bool may_be_crowded(const Work& work, const scatter_plan& pla
   tile.lanes = no_loop;
   bool crowded = false;
   plan.for_each_block(tile, 0, work.length(), tuning::block_rows, [&](const row_box& box, index_t step) {
-    crowded = crowded || count(work.index->read(box, buffer.data(), true).data, box.rows.extent, counters, mask,
-                               -work.rule.lowest(), static_cast<std::uint64_t>(tile.rows.extent),
+    crowded = crowded || count(read_wide_indices(work.rule, *work.index, box, buffer.data()), box.rows.extent, counters,
+                               mask, -work.rule.lowest(), static_cast<std::uint64_t>(tile.rows.extent),
                                static_cast<std::uint64_t>(step), plan.runs_across ? 1 : 0);
   });
   return crowded;

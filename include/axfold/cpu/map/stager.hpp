@@ -1,69 +1,192 @@
-// Kernels read lanes that are contiguous or constant. Any other leaf is first copied to a block on the stack.
+// Runs a mapping over rows of lanes at any strides. An operand that its kernels cannot take as it lies goes through a
+// block on the stack.
 #pragma once
 
+#include <axfold/core/aligned_bytes.hpp>
 #include <axfold/cpu/copy_box.hpp>
-#include <axfold/plan/loops.hpp>
+#include <axfold/cpu/map/map_kernel.hpp>
+#include <axfold/cpu/state_array.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// What the lanes of a pack go along, innermost first, and what the rows of a block go along.
-struct lane_loops {
-  int axis;  // its extent is given with each block
-  loop copies;
-  int row_axis;
+// The reverse of `copy_rows`: it is the lanes of the copy that lie `stride` bytes apart.
+template <index_t Size>
+AXFOLD_SETUP void put_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride) {
+  if (stride == Size && lanes > 1) return copy_dense_rows(to, from, rows, lanes * Size);
+  for (index_t r = 0; r < rows.extent; ++r) {
+    for (index_t i = 0; i < lanes; ++i)
+      std::memcpy(to + r * rows.to + i * stride, from + r * rows.from + i * Size, Size);
+  }
+}
+
+// How an operand gets to its block, or the output from there.
+struct staged_type {
+  index_t size;
+  row_copier copy;
 };
 
-// Lane i of row r is element (i & lane_mask) from data + r * row_stride.
-struct staged {
-  const std::byte* data;
-  index_t row_stride;
-  index_t lane_mask;
-};
+// A `mapping` without its type.
+struct map_step {
+  const void* mapping;
+  void (*run)(const void*, const map_block&);
+  bool (*gathers_rows)(const void*, const map_operand*);  // null if it has no gather
+  std::span<const staged_type> types;                     // of the leaves, and then the output
+  bool defers, streams;
 
-// With `Addresses`, a copy holds the address of each element instead of its value.
-template <index_t Size, bool Addresses = false>
-class stager {
- public:
-  // A leaf that is constant along the lanes gets `constant_lanes` copies for each row, or with 0 as many as any other.
-  stager(const strided& leaf, const lane_loops& along, index_t width, index_t constant_lanes)
-      : copies_(along.copies.extent),
-        copy_stride_(leaf.stride[along.copies.axis]),
-        stride_(leaf.stride[along.axis]),
-        row_stride_(leaf.stride[along.row_axis] * copies_),
-        constant_lanes_(stride_ == 0 && copy_stride_ == 0 ? constant_lanes : 0),
-        direct_((width == 1 || stride_ == Size) && (copies_ == 1 || copy_stride_ == width * Size)) {}
-
-  [[nodiscard]] bool is_direct() const { return direct_; }
-
-  // Whether a block takes room in proportion to its width.
-  [[nodiscard]] bool copies_lanes() const { return !direct_ && constant_lanes_ == 0; }
-
-  AXFOLD_INLINE staged block(std::byte* buffer, const std::byte* from, index_t rows, index_t width) {
-    if (direct_) [[likely]]
-      return {from, row_stride_, -1};
-    // A leaf that is broadcast along the outer loops asks for the same block again and again.
-    if (from != last_from_ || rows != last_rows_ || width != last_width_) copy(buffer, from, rows, width);
-    return {buffer, buffer_stride_, constant_lanes_ > 0 ? 0 : -1};
+  template <class Formula>
+  static map_step of(const detail::mapping<Formula>& typed) {
+    using typed_pointer = decltype(&typed);
+    map_step step{&typed,
+                  [](const void* erased, const map_block& block) { (*static_cast<typed_pointer>(erased))(block); },
+                  nullptr,
+                  types_of<value_t<Formula>>(typename Formula::leaves{}),
+                  detail::defers<Formula>,
+                  typed.may_stream && typed.streams};
+    if constexpr (has_address_leaf<typename Formula::leaves>) {
+      step.gathers_rows = [](const void* erased, const map_operand* leaves) {
+        return detail::gathers_rows(static_cast<typed_pointer>(erased)->formula, leaves);
+      };
+    }
+    return step;
   }
 
  private:
-  AXFOLD_OUT_OF_LINE void copy(std::byte* to, const std::byte* from, index_t rows, index_t width) {
-    last_from_ = from;
-    last_rows_ = rows;
-    last_width_ = width;
-    const index_t columns = constant_lanes_ > 0 ? constant_lanes_ : width;
-    const index_t copies = constant_lanes_ > 0 ? 1 : copies_;
-    buffer_stride_ = row_stride_ == 0 ? 0 : columns * copies * Size;
-    const copy_loop loops[] = {{columns, stride_, Size},
-                               {copies, copy_stride_, columns * Size},
-                               {row_stride_ == 0 ? 1 : rows, row_stride_, buffer_stride_}};
-    copy_box(Addresses ? &list_addresses : &copy_rows<Size>, Size, to, from, loops);
+  template <class T>
+  static constexpr row_copier copier_of() {
+    if constexpr (std::same_as<T, lane_address>)
+      return &list_addresses;
+    else
+      return &copy_rows<sizeof(T)>;
   }
 
-  index_t copies_, copy_stride_, stride_, row_stride_, constant_lanes_;
-  bool direct_;
-  const std::byte* last_from_ = nullptr;
-  index_t last_rows_ = 0, last_width_ = 0, buffer_stride_ = 0;
+  template <class Out, class... T>
+  static std::span<const staged_type> types_of(type_list<T...> /*leaves*/) {
+    static constexpr staged_type types[] = {{sizeof(T), copier_of<T>()}..., {sizeof(Out), &put_rows<sizeof(Out)>}};
+    return types;
+  }
+};
+
+// Step is always `map_step`. As a template, this costs nothing in a file that assigns nothing.
+template <class Step>
+class stager {
+ public:
+  // The output is the last operand.
+  AXFOLD_SETUP static void run(const Step& step, const map_operand* operands, index_t rows, index_t lanes) {
+    stager(step, operands, rows, lanes).run();
+    if (step.streams) end_streaming();
+  }
+
+ private:
+  // A block, and the part of an operand that it holds.
+  struct stage {
+    std::byte* buffer;
+    const std::byte* held;
+    index_t held_lanes;
+  };
+
+  stager(const Step& step, const map_operand* operands, index_t rows, index_t lanes)
+      : step_(step), operands_(operands), out_(step.types.size() - 1), whole_{operands, rows, lanes} {
+    if (!step.defers) return;
+    // The inputs of a tile are in cache by now, so memory is free to fetch the main one of the next.
+    for (const map_operand& leaf : std::span(operands, out_)) {
+      if (whole_.next != nullptr && absolute(leaf.row_stride) <= absolute(whole_.next_stride)) continue;
+      whole_.next = leaf.data;
+      whole_.next_stride = leaf.row_stride;
+      whole_.next_offset = rows * leaf.row_stride;
+    }
+  }
+
+  void run() {
+    const index_t lanes = whole_.lanes;
+    whole_.gathers_rows = step_.gathers_rows != nullptr && lanes > 1 && !needs_block(out_, false) &&
+                          step_.gathers_rows(step_.mapping, operands_);
+    bool in_rows = lanes >= map_width, copies_each_row = false;
+    for (std::size_t i = 0; i <= out_; ++i) {
+      in_rows &= !needs_block(i, false);
+      copies_each_row |= needs_block(i, true) && operands_[i].row_stride != 0;
+    }
+    // Narrow rows are joined into long ones, unless that is the only reason to copy them.
+    const bool joins = lanes < tuning::narrow_map && whole_.rows > 1 && (!in_rows || !copies_each_row);
+    if (!whole_.gathers_rows && whole_.rows * lanes >= map_width && (joins || !in_rows)) return in_blocks(joins);
+    whole_.streams = step_.streams;
+    step_.run(step_.mapping, whole_);
+  }
+
+  [[nodiscard]] bool needs_block(std::size_t i, bool joins) const {
+    const map_operand& x = operands_[i];
+    const index_t size = step_.types[i].size;
+    if (i < out_ && x.stride == 0) return joins && x.row_stride != 0;
+    return x.stride != size || (joins && x.row_stride != whole_.lanes * size);
+  }
+
+  AXFOLD_SETUP void in_blocks(bool joins) {
+    index_t lane_bytes = 0;
+    bool transposes = false;
+    for (std::size_t i = 0; i <= out_; ++i) {
+      if (!needs_block(i, joins)) continue;
+      lane_bytes += step_.types[i].size;
+      transposes |= operands_[i].row_stride == step_.types[i].size;
+    }
+    // Blocks have fewer lanes for a large formula, so that the stack does not grow with it.
+    index_t capacity = joins ? tuning::joined_map_lanes : tuning::map_block_lanes;
+    while (capacity > tuning::narrow_map && capacity * lane_bytes > tuning::map_stage_bytes) capacity /= 2;
+    const bool on_stack = capacity * lane_bytes <= tuning::map_stage_bytes;
+    const aligned_bytes heap = allocate_aligned(on_stack ? 0 : capacity * lane_bytes);
+    std::byte* room = on_stack ? AXFOLD_STACK_BYTES(capacity * lane_bytes) : heap.get();
+    stage* const stages = AXFOLD_STACK_ARRAY(stage, out_ + 1);
+    for (std::size_t i = 0; i <= out_; ++i) {
+      stages[i] = {needs_block(i, joins) ? std::exchange(room, room + capacity * step_.types[i].size) : nullptr,
+                   nullptr, 0};
+    }
+
+    map_operand* const parts = AXFOLD_STACK_ARRAY(map_operand, out_ + 1);
+    const index_t strip = std::min(whole_.lanes, transposes ? tuning::narrow_map : capacity);
+    const index_t height = capacity / strip;
+    for (index_t top = 0; top < whole_.rows; top += height) {
+      for (index_t left = 0, lanes = 0; left < whole_.lanes; left += lanes) {
+        // The last strip must fill a pack.
+        const index_t rest = whole_.lanes - left;
+        lanes = rest <= strip ? rest : rest < strip + map_width ? strip - map_width : strip;
+        for (std::size_t i = 0; i <= out_; ++i) parts[i] = operands_[i].from(top, left);
+        map_block block = whole_;
+        block.operands = parts;
+        block.rows = std::min(height, whole_.rows - top);
+        block.lanes = lanes;
+        block.next_offset += top * whole_.next_stride + left * step_.types[out_].size;
+        if (block.rows * lanes < map_width)
+          step_.run(step_.mapping, block);
+        else
+          run_block(block, parts, stages, joins);
+      }
+    }
+  }
+
+  void run_block(map_block block, map_operand* parts, stage* stages, bool joins) const {
+    const map_operand out = parts[out_];
+    const index_t rows = block.rows, lanes = block.lanes;
+    for (std::size_t i = 0; i <= out_; ++i) {
+      const auto [size, copy] = step_.types[i];
+      const map_operand from = parts[i];
+      stage& to = stages[i];
+      if (to.buffer == nullptr) continue;
+      const bool one_row = !joins && from.row_stride == 0;
+      parts[i] = {to.buffer, one_row ? 0 : lanes * size, size};
+      // A leaf that is broadcast along the rows asks for the same block again and again.
+      if (i == out_ || (from.row_stride == 0 && from.data == to.held && lanes == to.held_lanes)) continue;
+      to = {to.buffer, from.data, lanes};
+      copy(to.buffer, from.data, {one_row ? 1 : rows, from.row_stride, lanes * size}, lanes, from.stride);
+    }
+    if (joins) block.lanes *= std::exchange(block.rows, 1);
+    block.streams = step_.streams && stages[out_].buffer == nullptr;
+    step_.run(step_.mapping, block);
+    if (const auto [size, copy] = step_.types[out_]; stages[out_].buffer != nullptr)
+      copy(out.data, stages[out_].buffer, {rows, lanes * size, out.row_stride}, lanes, out.stride);
+  }
+
+  const Step& step_;
+  const map_operand* operands_;
+  std::size_t out_;
+  map_block whole_;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

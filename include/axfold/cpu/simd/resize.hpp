@@ -107,6 +107,10 @@ AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x) {
     return widen_register<U>(x, std::make_integer_sequence<int, N / 2>{});
   } else if constexpr (2 * sizeof(U) == sizeof(T)) {
     return narrow_to_register<U>(x, std::make_integer_sequence<int, N>{});
+#if XSIMD_WITH_AVX512BW
+  } else if constexpr (sizeof(T) == 4 && sizeof(U) == 1 && N == 16) {
+    return {from_storage{}, _mm512_maskz_cvtepi32_epi8(0xffff, x.v)};
+#endif
 #if XSIMD_WITH_AVX2
   } else if constexpr (sizeof(T) == 1 && sizeof(U) == 4 && N == 16 && register_bytes == 32) {
     // In one step, since each that crosses the halves of a register is slow.
