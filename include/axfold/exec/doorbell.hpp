@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include <axfold/core/config.hpp>
 
@@ -17,14 +18,21 @@ class doorbell {
   template <class Ready>
   AXFOLD_PER_ISA void wait(Ready ready) {
     if (ready()) return;
-    const auto deadline = std::chrono::steady_clock::now() + spin_time;
-    do {
+    const auto start = std::chrono::steady_clock::now();
+    for (auto now = start; now - start < spin_time; now = std::chrono::steady_clock::now()) {
+      // The thread that it waits for may need this core.
+      if (now - start > spin_time / 16) std::this_thread::yield();
       for (int poll = 0; poll < polls_per_clock_read; ++poll) {
         if (ready()) return;
         relax();
       }
-    } while (std::chrono::steady_clock::now() < deadline);
+    }
 
+    sleep_until(ready);
+  }
+
+  template <class Ready>
+  AXFOLD_PER_ISA void sleep_until(Ready ready) {
     std::unique_lock lock(mutex_);
     ++sleepers_;
     rung_.wait(lock, ready);

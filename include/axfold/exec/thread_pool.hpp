@@ -1,11 +1,15 @@
 // The library's own executor.
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <thread>
 
@@ -21,6 +25,9 @@ namespace axfold {
 //
 // The workers serve one loop at a time. A call that finds them taken, from another thread or from one of the pool's own
 // tasks, runs its loop itself, so no call ever waits for another. So does every call in a forked child.
+//
+// Threads beyond the cores that the pool may run on are spare: they would only take turns with the others. They join a
+// loop one at a time, as long as it lasts, so that tasks which wait for each other still get a thread each.
 class thread_pool {
  public:
   // One thread for each that the hardware runs at once.
@@ -29,8 +36,10 @@ class thread_pool {
   // Starts `threads - 1` workers.
   template <std::integral N>
   AXFOLD_PER_ISA explicit thread_pool(N threads) : thread_pool(unstarted{}, static_cast<index_t>(threads)) {
+    const index_t cores = usable_cores();
     // After delegating, the destructor joins the earlier workers should one fail to start.
-    for (index_t t = 1; t < size_; ++t) seat_of(t).worker = std::thread([this, t] { serve(t); });
+    for (index_t t = 1; t < size_; ++t)
+      seat_of(t).worker = std::thread([this, t, is_spare = t >= cores] { serve(t, is_spare); });
   }
 
   thread_pool(const thread_pool&) = delete;
@@ -80,7 +89,18 @@ class thread_pool {
   static constexpr std::uint64_t stopping = 1U << 31;
   static constexpr std::uint64_t one_loop = std::uint64_t{1} << 32;
 
+  // Long beside the time to wake a thread and to switch to it.
+  static constexpr std::chrono::milliseconds spare_delay{1};
+
   struct unstarted {};
+
+  AXFOLD_PER_ISA static index_t usable_cores() {
+#ifdef CPU_COUNT
+    if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+    const index_t all = std::thread::hardware_concurrency();
+    return all > 0 ? all : max_threads;
+  }
   AXFOLD_PER_ISA thread_pool(unstarted, index_t threads) : size_(threads) {
     if (threads < 1 || threads > max_threads)
       detail::raise(detail::status::failure(errc::invalid_argument,
@@ -95,11 +115,13 @@ class thread_pool {
   AXFOLD_PER_ISA void forget_workers() {
     for (index_t t = 1; t < size_; ++t) ::new (&seat_of(t).worker) std::thread;
     for (detail::doorbell* bell : {&work_bell_, &done_bell_}) ::new (bell) detail::doorbell;
+    ::new (&spare_turn_) std::mutex;
   }
 
   AXFOLD_PER_ISA void run_loop(index_t count) const {
     const index_t each = count / size_, longer = count % size_;
-    for (index_t t = 0, begin = 0; t < size_; ++t) {
+    seats_in_use_ = std::min(count, size_);
+    for (index_t t = 0, begin = 0; t < seats_in_use_; ++t) {
       seat_of(t).next.store(begin, std::memory_order_relaxed);
       seat_of(t).end = begin += each + (t < longer ? 1 : 0);
     }
@@ -112,8 +134,8 @@ class thread_pool {
 
   // This thread's own run first, then what is left of the others'.
   AXFOLD_PER_ISA void take_tasks(index_t thread) const {
-    for (index_t k = 0; k < size_; ++k) {
-      seat& from = seat_of(thread + k < size_ ? thread + k : thread + k - size_);
+    for (index_t k = 0, seats = seats_in_use_, first = thread < seats ? thread : 0; k < seats; ++k) {
+      seat& from = seat_of(first + k < seats ? first + k : first + k - seats);
       while (from.next.load(std::memory_order_relaxed) < from.end) {
         const index_t i = from.next.fetch_add(1, std::memory_order_relaxed);
         if (i < from.end) call_(context_, i);
@@ -121,13 +143,31 @@ class thread_pool {
     }
   }
 
-  AXFOLD_PER_ISA void serve(index_t thread) const {
+  // Waits for a loop after the last, or for the end, and returns the gate.
+  AXFOLD_PER_ISA std::uint64_t next_loop(std::uint64_t last_loop, bool is_spare) const {
+    std::uint64_t gate = 0;
+    const auto is_new = [&] {
+      gate = gate_;
+      return gate / one_loop != last_loop || (gate & stopping) != 0;
+    };
+    if (!is_spare) {
+      work_bell_.wait(is_new);
+      return gate;
+    }
+    // One spare thread looks out for a loop that outlasts the delay. The others are not woken at all.
+    const std::scoped_lock turn(spare_turn_);
+    do {
+      work_bell_.sleep_until(is_new);
+      if ((gate & stopping) != 0) break;
+      last_loop = gate / one_loop;
+      std::this_thread::sleep_for(spare_delay);
+    } while (is_new() || (gate & open) == 0);
+    return gate;
+  }
+
+  AXFOLD_PER_ISA void serve(index_t thread, bool is_spare) const {
     for (std::uint64_t gate = 0;;) {
-      const std::uint64_t last_loop = gate / one_loop;
-      work_bell_.wait([&] {
-        gate = gate_;
-        return gate / one_loop != last_loop || (gate & stopping) != 0;
-      });
+      gate = next_loop(gate / one_loop, is_spare);
       if ((gate & stopping) != 0) return;
       while ((gate & open) != 0 && !gate_.compare_exchange_weak(gate, gate + 1)) {
       }
@@ -144,9 +184,11 @@ class thread_pool {
   std::unique_ptr<seat[]> seats_;
   alignas(cache_line) mutable std::atomic<bool> taken_ = false;
   mutable detail::doorbell work_bell_, done_bell_;
+  mutable std::mutex spare_turn_;
   alignas(cache_line) mutable std::atomic<std::uint64_t> gate_ = 0;
   mutable void (*call_)(const void*, index_t) = nullptr;
   mutable const void* context_ = nullptr;
+  mutable index_t seats_in_use_ = 0;
 };
 
 }  // namespace axfold
