@@ -33,14 +33,13 @@ AXFOLD_INLINE pack<U, N> from_float(const pack<float, N>& x) {
   }
 }
 
-// Rounds to odd, so that a second rounding to a 16-bit float gives what a single one would.
+// Rounds to odd at 13 digits, so that a second rounding to a 16-bit float gives what a single one would. A float holds
+// those digits wherever the result is not 0.
 template <int N>
 AXFOLD_INLINE pack<float, N> to_odd_float(const pack<double, N>& x) {
-  const auto nearest = resize<float>(x);
-  const auto back = abs(resize<double>(nearest));
-  const auto above = signed_bits(resize<4>(back > abs(x)));
-  const auto below = signed_bits(resize<4>(back < abs(x)));
-  return reinterpret<float>((signed_bits(nearest) + above) | ((above | below) & 1));
+  constexpr std::int64_t lost = (std::int64_t{1} << 40) - 1;
+  const auto bits = signed_bits(x);
+  return resize<float>(reinterpret<double>((bits | ((bits & lost) + lost)) & ~lost));
 }
 
 // Within the range of U, whose ends T holds exactly. NaN becomes 0.

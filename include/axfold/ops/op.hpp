@@ -12,6 +12,8 @@
 //   finish_fast(folded, count)  the result of a slice of one block, straight from that fold, unless it
 //   `is_doubtful(folded)`; `finish_as_float` is the same for an output of floats, and `count_in(folded)` a slice's
 //   count is_settled(state)    whether no further element could change the state, so that the rest need not be read
+//   leading(state)       its first member, which is all that an element changes unless that fold of it is doubtful
+//   add(leading, x)      that member with one more element
 //
 // A fold is the first three members and `traits`. It may keep a narrower state within a run, which `widen` ends, and
 // may name the `neutral` element that lifts to the identity.

@@ -58,6 +58,14 @@ struct floating_sum {
       return as_total<work>(term(x));
   }
   AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return a + b; }
+  template <class Lanes>
+  AXFOLD_INLINE static twofold<Lanes> leading(const ranged_total<Lanes>& total) {
+    return total.usual;
+  }
+  AXFOLD_INLINE static auto add(const auto& usual, const auto& x) {
+    return usual + as_total<work>(fast{}.lift(x)).high;
+  }
+
   template <class State>
   AXFOLD_INLINE static auto finish(const State& total) {
     if constexpr (is_ranged)

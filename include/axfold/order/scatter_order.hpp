@@ -9,7 +9,13 @@ namespace axfold::detail::inline AXFOLD_ISA::order {
 // makes 256 for each element: 2^-16 of the magnitudes in float.
 inline constexpr index_t slot_run = 255;
 
-// Many narrow rows for each slot are all added in twice the precision, which is quicker than to count them.
-constexpr bool adds_all_widely(index_t lanes, index_t rows, index_t slots) { return lanes <= 4 && rows / 32 >= slots; }
+// Narrow rows of floats are all added as doubles where that is quicker than to count them: if each slot takes many, or
+// if a long line gives some to each of slots that lie end to end and fit the cache. To count costs little where many
+// lines share an index.
+constexpr bool adds_all_widely(index_t lanes, index_t rows, index_t slots, bool shared_index, bool dense) {
+  if (lanes > 4) return false;
+  if (shared_index) return rows / 128 >= slots;
+  return rows / 32 >= slots || (dense && rows > 4096 && rows / 2 >= slots && slots <= 32768 / lanes);
+}
 
 }  // namespace axfold::detail::inline AXFOLD_ISA::order

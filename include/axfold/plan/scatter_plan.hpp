@@ -24,14 +24,16 @@ struct stretch {
 
 struct scatter_plan {
   int rank, axis;
-  loop lanes;        // contiguous in the destination
-  loop_nest others;  // the first of them is the loop across
-  bool runs_across;  // the rows of a block go across, not along the axis
-  index_t strip;     // lanes in a tile
-  index_t chunk;     // steps across in a tile
+  loop lanes;               // contiguous in the destination, if that is updated in place
+  loop_nest others;         // the first of them is the loop across
+  bool runs_across;         // the rows of a block go across, not along the axis
+  index_t strip;            // lanes in a tile
+  index_t chunk;            // steps across in a tile
+  index_t buffered;         // elements in a block
+  bool in_batches = false;  // a block is the whole axis for several steps across
 
   [[nodiscard]] index_t tile_lanes() const { return std::min(strip, lanes.extent); }  // the last may have fewer
-  [[nodiscard]] index_t buffered_rows() const { return std::min(tuning::block_rows, strip / tile_lanes()); }
+  [[nodiscard]] index_t buffered_rows() const { return std::min(tuning::block_rows, buffered / tile_lanes()); }
   [[nodiscard]] index_t strips() const { return divide_up(lanes.extent, strip); }
   [[nodiscard]] index_t chunks() const { return divide_up(others[0].extent, chunk); }
   [[nodiscard]] index_t tiles() const { return strips() * chunks() * others.steps_from(1); }
@@ -67,16 +69,19 @@ struct scatter_plan {
   }
 };
 
-// The first operand is the destination. `index` and `sources`, which includes it, are among the others.
+// The first operand is the destination. `index` and `sources`, which starts with it, are among the others. With
+// `any_lanes`, the slots have states for a pack of lanes that need not be contiguous in the destination.
 inline scatter_plan plan_scatter(std::span<const strided> operands, std::span<const strided> index,
-                                 std::span<const strided> sources, index_span extents, int axis, index_t widest) {
-  scatter_plan plan{static_cast<int>(extents.size()), axis, no_loop, {}, false, widest, 1};
+                                 std::span<const strided> sources, index_span extents, int axis, index_t buffered,
+                                 bool any_lanes) {
+  scatter_plan plan{static_cast<int>(extents.size()), axis, no_loop, {}, false, buffered, 1, buffered};
   loop_nest& nest = plan.others;
   make_loops(nest, operands, operands.first(1), extents, ~axis_bit(axis));
-  if (operands[0].stride[nest[0].axis] == operands[0].size && pitch_of(index, nest[0].axis) == INT64_MAX) {
-    plan.lanes = nest[0];
-    std::copy(nest.loops + 1, nest.loops + nest.count, nest.loops);
-    --nest.count;
+  const auto values = sources.subspan(index.size());
+  const bool packs = any_lanes && nest[0].extent >= tuning::transposed_lanes;
+  if ((packs || operands[0].stride[nest[0].axis] == operands[0].size) && pitch_of(index, nest[0].axis) == INT64_MAX) {
+    plan.lanes = nest.take(0);
+    if (packs && pitch_of(values, axis) < pitch_of(values, plan.lanes.axis)) plan.strip = tuning::transposed_lanes;
   }
   const index_t length = extents[static_cast<std::size_t>(axis)];
   const index_t steps = nest[0].extent;

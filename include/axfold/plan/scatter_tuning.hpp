@@ -13,6 +13,17 @@ inline constexpr index_t block_rows = 1024;
 // A loop shorter than this does not pay for a block of its own.
 inline constexpr index_t short_run = 32;
 
+// Lines that share an index are transposed, this many at a time, and their states updated as one pack.
+inline constexpr index_t transposed_lanes = 16;
+
+// A tile of short lines has about this many elements, to pay for its setting up.
+inline constexpr index_t batched_elements = 16384;
+
+// Lines up to this length are shown to have no crowded slot by counting their indices in a few classes, each of about
+// that many. Longer ones would need so many classes that it is quicker to count each slot.
+inline constexpr index_t screened_length = 4096;
+inline constexpr index_t screened_class = 160;
+
 // Rows up to this width have a loop that knows it.
 inline constexpr int narrow_lanes = 4;
 
@@ -23,9 +34,10 @@ inline constexpr index_t narrow_rows_ahead = 96;
 inline constexpr index_t cached_bytes = index_t{1} << (19 + AXFOLD_HAS(__AVX512F__));
 
 // A gather asks for the row that it will read this many rows later: enough lines to keep memory busy.
-constexpr index_t gathered_rows_ahead(index_t row_bytes) { return row_bytes <= 64 ? 32 : row_bytes <= 128 ? 16 : 8; }
+constexpr index_t gathered_rows_ahead(index_t row_bytes) { return row_bytes <= 64 ? 64 : row_bytes <= 256 ? 32 : 8; }
 
-// Indices and narrow rows are prefetched this far ahead. Wide rows are left to the hardware, which did 15% better.
+// Indices and narrow rows are prefetched this far ahead. Of a wide row only the start is: the hardware does the rest
+// 15% better.
 inline constexpr index_t stream_bytes_ahead = 2048;
 
 // Where the index is this many times the destination's size, a copy to go back to is cheaper than checking it first.
@@ -56,7 +68,11 @@ inline constexpr index_t cached_source_bytes = index_t{1} << 24;
 inline constexpr index_t window_tiles = 4;
 
 // The columns of a segment of up to this size are reduced a pack at a time, which is quicker to set up than a tile.
+// Their rows are prefetched as far ahead.
 inline constexpr index_t segment_register_bytes = 16384;
+
+// Segments that are lines are prefetched this far ahead, which is more than a pack of short ones.
+inline constexpr index_t segment_bytes_ahead = 4096;
 
 // A strip of the columns of segments is a page wide, so that each row of it is one stream.
 inline constexpr index_t segment_strip_bytes = 4096;

@@ -27,7 +27,7 @@ auto with_scatter_value(const scatter_value_work& given, T value, index_t thread
   using results_type = result_writer<reducer, true, value_writer<T>>;
   const results_type results{};
   const scatter_kernels<std::conditional_t<direct, step, void>, reducer,
-                        std::conditional_t<has_states, results_type, void>, work, false, 0>
+                        std::conditional_t<has_states, results_type, void>, work, void>
       kernels(results.op);
 
   const int rank = static_cast<int>(given.extents.size());

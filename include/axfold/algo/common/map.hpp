@@ -46,7 +46,7 @@ AXFOLD_SETUP void run_map(std::span<strided> operands, index_span extents, const
           map_operand{address_at(x, start, outer > 0 ? rank : 0), x.stride[rows.axis], x.stride[lanes.axis]}.from(top,
                                                                                                                   left);
     }
-    stager<Step>::run(step, plane, bottom - top, right - left);
+    stager<Step>::run(step, {plane, bottom - top, right - left});
   };
 
   const index_t tasks = map_tasks(product(extents), executor);

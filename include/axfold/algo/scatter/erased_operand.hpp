@@ -29,10 +29,11 @@ class erased_operand {
            (!dense || leaves_[0].stride[row_axis] == lanes.extent * size_);
   }
 
-  rows_at read(const row_box& box, std::byte* buffer, bool dense) const {
+  // It may prefetch for the `later_rows` that the operand has after the box.
+  rows_at read(const row_box& box, std::byte* buffer, bool dense, index_t later_rows = 0) const {
     if (in_place(box.rows.axis, box.lanes, dense && box.rows.extent > 1))
       return {address_at(leaves_[0], box.start, box.rank), leaves_[0].stride[box.rows.axis]};
-    evaluate(box, buffer);
+    evaluate(box, buffer, later_rows);
     return {buffer, box.lanes.extent * size_};
   }
 
@@ -97,7 +98,7 @@ class erased_operand {
   [[nodiscard]] bool is_stored() const { return step_.mapping == copy_.mapping; }
 
   template <class Step = map_step>
-  AXFOLD_SETUP void evaluate(const row_box& box, std::byte* buffer) const {
+  AXFOLD_SETUP void evaluate(const row_box& box, std::byte* buffer, index_t later_rows) const {
     const index_t lanes = box.lanes.extent;
     map_operand* const plane = AXFOLD_STACK_ARRAY(map_operand, leaves_.size() + 1);
     bool is_line = true;
@@ -112,7 +113,7 @@ class erased_operand {
     if (is_stored())
       step_.types[0].copy(buffer, plane->data, {rows, plane->row_stride, length * size_}, length, plane->stride);
     else
-      stager<Step>::run(step_, plane, rows, length);
+      stager<Step>::run(step_, {plane, rows, length, is_line ? 0 : later_rows});
   }
 
   aligned_bytes storage_;

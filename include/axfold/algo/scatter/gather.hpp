@@ -56,16 +56,15 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
 
   template <std::size_t First, int N, class Leaves>
   AXFOLD_INLINE auto at(const row_place<Leaves, N>& place) const {
-    const auto row_at = [&](const auto& row) {
-      const auto index = index_at<First, 1>(row);
-      return std::array<const std::byte*, sizeof...(T)>{row[First + I] + offset(tables[I], index).v +
-                                                        place.lane * index_t{sizeof(T)}...};
+    const auto row_at = [&](const auto& indices) {
+      const auto index = index_at<First, 1>(indices);
+      return std::array<const std::byte*, sizeof...(T)>{place.row[First + I] + place.lane * index_t{sizeof(T)} +
+                                                        offset(tables[I], index).v...};
     };
     // A row need not start where a cache line does.
     auto later = row_at(place.later_row);
-    if (place.lane == 0) (prefetch(later[I], 0), ...);
-    if constexpr (N > 1)
-      (prefetch_lines(later[I], N * sizeof(T), std::min<index_t>(N * sizeof(T), cache_line) - 1), ...);
+    (prefetch_lines(later[I], N * sizeof(T)), ...);
+    if constexpr (N > 1) (prefetch(later[I], N * sizeof(T) - 1), ...);
     return std::get<0>(arguments).template at<0, N>(row_at(place.row));
   }
 
@@ -110,6 +109,9 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
     return copy;
   }
 };
+
+template <class T, class Table, class Index, int Rank, bool Wraps>
+inline constexpr bool is_all_floating<T, gathering<Table, Index, Rank, Wraps>> = is_all_floating<T, Table>;
 
 // Arithmetic in the table is widened like any other.
 template <class Table, class Index, int Rank, bool Wraps>

@@ -141,6 +141,17 @@ struct scatter_types {
   }();
   static constexpr bool has_states = !is_direct || (wraps && !std::integral<work>);
 
+  // A sum in place takes no mask: what is left out becomes a zero that changes nothing.
+  static constexpr bool adds_zeros = is_direct && std::same_as<step, adding_step> && !std::same_as<work, bool>;
+  // States test for NaN themselves where the working type keeps it.
+  static constexpr bool tests_nan = Binding::omits_nan && !is_direct && !is_exact && std::floating_point<work>;
+
+  // Floats are added to 16-bit ones that the destination holds. The source then keeps such a type too.
+  static constexpr bool adds_to_halves = is_stepped && std::same_as<step, adding_step> && half_float<Out> &&
+                                         std::same_as<work, float> && !Binding::omits_nan &&
+                                         (has_self ? takes_old && std::same_as<Self, Out> : !Binding::has_if_empty);
+  using taken = std::conditional_t<adds_to_halves && std::same_as<Source, Out>, Out, work>;
+
   static auto make_reducer([[maybe_unused]] const Options&... options) {
     if constexpr (is_exact)
       return exact_slots<Op, Out, Binding::with_positions>{};

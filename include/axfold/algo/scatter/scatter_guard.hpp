@@ -42,6 +42,7 @@ class scatter_guard {
     const auto values = erased_leaf<input<Out>>(row_major(bytes_of(&unused), sizeof(Out), {}), 0);
     work.direct = &saving;
     work.states = nullptr;
+    work.add_listed = nullptr;
     work.values = &values;
     work.valid = work.old = work.old_valid = nullptr;
     scatter_driver<Work>(work, 1).update({0, work.length()}, nullptr, {});

@@ -62,6 +62,16 @@ auto only_if([[maybe_unused]] const auto& operand) {
     return no_operand{};
 }
 
+// The values with -0 where the mask is false.
+template <bool Wanted, class Mask, class Values>
+auto or_zero([[maybe_unused]] const Mask& mask, const Values& values) {
+  using T = value_t<Values>;
+  if constexpr (Wanted && !std::same_as<Mask, no_operand>)
+    return make_call<T>(select_of{}, mask, values, to_expression(to_array(-splat<1>(T{}))[0]));
+  else
+    return values;
+}
+
 // The results of a slot that receives nothing.
 template <class... Out, class Results>
 std::tuple<Out...> empty_results(const Results& results) {
@@ -79,19 +89,22 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   using first = typename type_list<Out...>::template at<0>;
   using self = typename std::conditional_t<keeps, own_element<Old>, std::type_identity<void>>::type;
   using types = scatter_types<Op, Binding, value_t<Source>, self, first, Options...>;
-  using work = typename types::work;
+  using taken = typename types::taken;
   const auto reducer = types::make_reducer(options...);
   using reducer_type = std::remove_const_t<decltype(reducer)>;
   const auto results = make_slot_writer<Binding, keeps, Out...>(reducer, options...);
 
   auto index = formula_operand(in.index, Rank);
-  auto values = erased_as<work, types::template conversion>(in.source, Rank);
-  auto valid = erased_as<bool>(taking_part<Binding::omits_nan>(in.source, in.chosen), Rank);
+  constexpr bool masks_nan = Binding::omits_nan && !types::tests_nan;
+  const auto part = taking_part<masks_nan>(in.source, in.chosen);
+  auto values =
+      formula_operand(or_zero<types::adds_zeros>(part, converted<taken, types::template conversion>(in.source)), Rank);
+  auto valid = erased_as<bool>(only_if<!types::adds_zeros>(part), Rank);
   auto chosen = erased_as<bool>(in.chosen, Rank);
   constexpr bool takes_old = types::takes_old && !types::is_direct;
-  constexpr bool masked = !std::same_as<decltype(valid), not_given> || (takes_old && Binding::omits_nan);
+  constexpr bool masked = !std::same_as<decltype(valid), not_given> || (takes_old && masks_nan);
   const auto first_elements = only_if<takes_old>(in.old);
-  auto old = erased_as<work, types::template conversion>(first_elements, Rank);
+  auto old = erased_as<taken, types::template conversion>(first_elements, Rank);
   constexpr bool outgrows = types::is_direct && types::has_states;
   auto so_far = [&] {
     if constexpr (outgrows)
@@ -99,9 +112,9 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
     else
       return not_given{};
   }();
-  auto old_valid = erased_as<bool>(taking_part<Binding::omits_nan>(first_elements, no_operand{}), Rank);
+  auto old_valid = erased_as<bool>(taking_part<masks_nan>(first_elements, no_operand{}), Rank);
   auto kept = erased_as<first, converting_result>(only_if<keeps>(in.old), Rank);
-  auto everything = erased_as<bool>(only_if<(masked && (takes_old || outgrows))>(to_expression(true)), Rank);
+  auto everything = erased_as<bool>(only_if<(masked && takes_old)>(to_expression(true)), Rank);
   const auto empty = empty_results<Out...>(results);
   const auto empty_first = erased_as<first>(to_expression(std::get<0>(empty)), Rank);
   const auto empty_last = formula_operand(to_expression(std::get<sizeof...(Out) - 1>(empty)), Rank);
@@ -112,12 +125,14 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   }
 
   const scatter_kernels<std::conditional_t<types::is_direct, typename types::step, void>, reducer_type,
-                        std::conditional_t<types::has_states, std::remove_const_t<decltype(results)>, void>, work,
-                        masked, (masked ? 0 : tuning::narrow_lanes)>
+                        std::conditional_t<types::has_states, std::remove_const_t<decltype(results)>, void>, taken,
+                        value_t<Index>, masked, types::tests_nan>
       kernels(reducer);
   const auto or_everything = [&](const erased_operand* mask) {
     return mask != nullptr ? mask : address_of(everything);
   };
+  decltype(scatter_work::add_listed) add_listed = nullptr;
+  if constexpr (types::adds_to_halves && !masked) add_listed = &add_listed_rows<first, taken>;
   const scatter_work erased{.rule = in.rule,
                             .extents = in.extents,
                             .index_extents = in.index.shape,
@@ -125,6 +140,7 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
                             .outputs = outputs,
                             .direct = kernels.direct(),
                             .states = kernels.states(),
+                            .add_listed = add_listed,
                             .results = &results,
                             .index = &index,
                             .values = &values,

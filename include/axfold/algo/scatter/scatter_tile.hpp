@@ -8,9 +8,10 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // Which slots have a state.
 enum class with_state : std::uint8_t {
   none,            // they are updated in place
-  hopefully_none,  // the same, but the loop counts the rows, and the tile fails if a slot may be crowded
+  hopefully_none,  // the same, but the loop counts the rows, and goes on as `crowded` if a slot may be that
   crowded,         // the same, but one that has added a full run of rows empties itself into its state
   hit,             // those that the index names, from their first row to their last, so that few states are in use
+  listed,          // none, since a slot takes all its rows at once from a list
   all
 };
 
@@ -18,7 +19,8 @@ enum class with_state : std::uint8_t {
 struct slot_layout {
   with_state states = with_state::none;
   slot_map map;
-  index_t ranges = 1;  // into which threads cut the slots
+  key_table<index_t> last_rows;  // of the lists, each plus 1
+  index_t ranges = 1;            // into which threads cut the slots
 };
 
 // Work is always `scatter_work`. As a template, this costs nothing in a file that scatters nothing.
@@ -34,34 +36,32 @@ class scatter_tile {
         tile_(plan.tile(number / layout.ranges)),
         first_(share_start(work.rule.extent, layout.ranges, number % layout.ranges)),
         last_(share_start(work.rule.extent, layout.ranges, number % layout.ranges + 1)),
-        map_(layout.map) {
+        map_(layout.map),
+        last_rows_(layout.last_rows),
+        scratch_(scratch) {
     if (work.direct != nullptr) {
       const strided& out = work.outputs[0];
       direct_ = {work.direct, address_at(out, tile_.start, plan.rank) + first_ * out.stride[plan.axis],
                  work.direct->slot_bytes(tile_.lanes.extent), out.stride[plan.axis], out.stride[tile_.rows.axis]};
     }
-    if (held_ == with_state::crowded || held_ == with_state::hit) {
-      map_.place_at(scratch);
-      scratch += map_.bytes();
-    }
-    if (held_ == with_state::hopefully_none) {
-      counters_ = {reinterpret_cast<std::uint8_t*>(scratch),
-                   static_cast<std::size_t>(shared_counters(work.rule.extent, work.length()))};
-      std::ranges::fill(counters_, 0);
-    } else if (held_ != with_state::none) {
-      const index_t bytes = work.states->slot_bytes(tile_.lanes.extent);
-      states_ = {work.states, scratch, bytes, bytes * tile_.rows.extent, bytes};
-    }
+    if (held_ == with_state::none || held_ == with_state::listed) return;
+    if (held_ != with_state::all) map_.place_at(scratch);
+    const index_t bytes = work.states->slot_bytes(tile_.lanes.extent);
+    states_ = {work.states, scratch + (held_ != with_state::all ? map_.bytes() : 0), bytes, bytes * tile_.rows.extent,
+               bytes};
   }
 
   // Takes the part of the source that the operands hold, and returns whether every index was within the range. The
   // states start with the first part and finish with the last, except that `hit` takes the whole source at once.
   AXFOLD_OUT_OF_LINE bool run(stretch part) {
     part_ = part;
-    if (held_ == with_state::none || held_ == with_state::hopefully_none) {
-      take_source(direct_);
+    if (held_ == with_state::none) {
+      plan_.in_batches ? take_batches() : void(take_source(direct_));
+    } else if (held_ == with_state::listed) {
+      take_lists();
     } else if (held_ == with_state::all) {
       const auto each_block = [&](void (scatter_tile::*work)(const row_box&, index_t)) {
+        if (slots_join()) return (this->*work)(joined_slots(), 0);
         plan_.for_each_block(tile_, first_, last_, plan_.buffered_rows(), [&](const row_box& box, index_t step) {
           (this->*work)(box, (box.start[plan_.axis] - first_) * states_.along + step * states_.across);
         });
@@ -79,8 +79,13 @@ class scatter_tile {
       });
       take_source(states_);
     } else {
+      const index_t taken = held_ == with_state::hopefully_none ? take_until_crowded() : 0;
+      if (held_ == with_state::hopefully_none) return inside_;
       if (part.first == 0) map_.clear();
-      take_source(direct_);
+      plan_.for_each_block(tile_, 0, taken, tuning::block_rows, [&](const row_box& box, index_t step) {
+        count_runs(read_indices(box), box.rows.extent, step);
+      });
+      take_source(direct_, taken);
       // Each has then taken at least two runs as old values, and so counts as having received something.
       for (index_t state = 0; part.end() == work_.length() && state < map_.size(); ++state) {
         const row_box slot = box_of_slot(map_.key_of(state));
@@ -114,52 +119,69 @@ class scatter_tile {
   [[nodiscard]] index_t state_step() const { return plan_.runs_across ? states_.across : states_.along; }
   [[nodiscard]] index_t position_of(const row_box& box) const { return part_.first + box.start[plan_.axis]; }
 
-  // Whether a block of the source needs no buffer.
-  [[nodiscard]] bool is_stored(bool dense) const {
-    return work_.valid == nullptr && work_.values->in_place(row_axis(), tile_.lanes, dense);
+  // Whether both the states and the destination's slots lie end to end, as if they were one wide slot.
+  [[nodiscard]] bool slots_join() const {
+    return work_.states->joins && tile_.rows.extent == 1 && direct_.along == direct_.bytes;
+  }
+
+  [[nodiscard]] row_box joined_slots() const {
+    row_box box = box_of_slot(0);
+    box.lanes = {(last_ - first_) * box.lanes.extent, box.lanes.extent > 1 ? box.lanes.axis : plan_.axis};
+    return box;
+  }
+
+  [[nodiscard]] index_t rows_after(const row_box& box) const {
+    return plan_.runs_across ? 0 : part_.count - box.start[plan_.axis] - box.rows.extent;
+  }
+
+  static row_box line_of(row_box box) {
+    box.lanes = no_loop;
+    return box;
   }
 
   const std::byte* read_indices(const row_box& box) {
-    row_box line = box;
-    line.lanes = no_loop;
-    return read_wide_indices(work_.rule, *work_.index, line, indices_.data());
+    return read_wide_indices(work_.rule, *work_.index, line_of(box), indices_.data());
   }
 
   // The loop that reads the index itself, if these rows have one.
-  [[nodiscard]] auto unpicked_loop(const slot_kernels& kernels, bool narrow) const {
+  [[nodiscard]] unpicked_loop loop_for(const slot_kernels& kernels, bool narrow) const {
     const bool plain =
         !plan_.runs_across && !work_.rule.wraps && last_ - first_ == work_.rule.extent && held_ != with_state::hit;
-    // The wide loop prefetches only within a block, so it needs long ones.
-    const bool fits = narrow || is_stored(false);
+    // The wide loop prefetches slots only within a block, so those that are not in cache need long ones.
+    const bool fits = narrow || work_.values->in_place(row_axis(), tile_.lanes, false) ||
+                      work_.rule.extent * kernels.slot_bytes(tile_.lanes.extent) <= tuning::cached_bytes;
     return plain && fits ? kernels.unpicked[narrow ? static_cast<std::size_t>(tile_.lanes.extent) : 0] : nullptr;
   }
 
-  void take_source(const slot_array& to) {
-    const index_t lanes = tile_.lanes.extent;
-    const bool narrow = lanes <= tuning::narrow_lanes && to.along == to.bytes;
-    const auto unpicked = unpicked_loop(*to.kernels, narrow);
+  // Takes the rows from `first` on, and returns where it stopped. Only `hopefully_none` may stop before the end.
+  index_t take_source(const slot_array& to, index_t first = 0) {
+    const bool narrow = tile_.lanes.extent <= tuning::narrow_lanes && to.along == to.bytes;
+    const unpicked_loop unpicked = loop_for(*to.kernels, narrow);
     const bool dense = narrow && unpicked != nullptr;
-    if (!counters_.empty() && !dense) {
-      inside_ = false;
-      return;
+    if (held_ == with_state::crowded) {
+      counters_ = dense && tile_.rows.extent == 1 ? map_.runs().by_key() : nullptr;
+      counter_mask_ = UINT64_MAX;
     }
+    const bool counts_first = held_ == with_state::crowded && counters_ == nullptr;
+
     index_t rows = plan_.buffered_rows();
+    const bool is_stored = work_.values->in_place(row_axis(), tile_.lanes, dense) || (dense && repeats());
     // The states that a block starts should stay in cache until it has finished them.
-    if (is_stored(dense) && held_ != with_state::hit) {
+    if (is_stored && work_.valid == nullptr && held_ != with_state::hit) {
       // Steps across take turns after each block, since they share cache lines.
-      const bool unbuffered = unpicked != nullptr && tile_.rows.extent == 1 && work_.index->size() == 8 &&
+      const bool unbuffered = unpicked != nullptr && tile_.rows.extent == 1 && !counts_first &&
                               work_.index->in_place(row_axis(), no_loop, true);
       rows = unbuffered ? part_.count : tuning::block_rows;
     }
+    index_t end = part_.count;
     const auto take = [&](const row_box& box, index_t step) {
-      if (!counters_.empty() && !inside_) return;
       if (unpicked == nullptr) return take_picked(to, box, step);
-      inside_ &= unpicked(to.kernels->cell, {to.data + step * to.across, work_.rule.extent, to.along, read_indices(box),
-                                             work_.values->read(box, values_.data(), dense), box.rows.extent,
-                                             to.rows_ahead(), lanes, position_of(box), counters_});
+      if (end < part_.count) return;
+      const index_t taken = take_unpicked(unpicked, dense, to, box, step);
+      if (taken < box.rows.extent) end = box.start[plan_.axis] + taken;
     };
-    plan_.for_each_block(tile_, 0, part_.count, rows, [&](row_box box, index_t step) {
-      while (held_ == with_state::crowded) {
+    plan_.for_each_block(tile_, first, part_.count, rows, [&](row_box box, index_t step) {
+      while (counts_first) {
         const auto [count, full] = count_runs(read_indices(box), box.rows.extent, step);
         if (count == box.rows.extent) break;
         const index_t rest = std::exchange(box.rows.extent, count) - count;
@@ -170,6 +192,125 @@ class scatter_tile {
         step += plan_.runs_across ? count : 0;
       }
       take(box, step);
+    });
+    return end;
+  }
+
+  // For a prefetch, since it may lie outside the destination. Null for no distance.
+  static const std::byte* beyond(const std::byte* address, index_t distance) {
+    return std::bit_cast<const std::byte*>(distance == 0 ? 0 : std::bit_cast<index_t>(address) + distance);
+  }
+
+  // Whether all rows of the source are the same.
+  [[nodiscard]] bool repeats() const { return !work_.values->varies_along(plan_.axis); }
+
+  // Returns how many rows it took.
+  index_t take_unpicked(unpicked_loop unpicked, bool dense, const slot_array& to, const row_box& box, index_t step) {
+    row_box read = box;
+    const bool same_rows = dense && repeats();
+    if (same_rows) read.rows.extent = indexed_rows::repeated_rows;
+    const rows_at values = work_.values->read(read, values_.data(), dense, rows_after(box));
+    indexed_rows in{to.data + step * to.across,
+                    work_.rule.extent,
+                    to.along,
+                    read_stored_indices(*work_.index, line_of(box), indices_.data()),
+                    {values.data, same_rows ? 0 : values.stride},
+                    work_.valid != nullptr ? work_.valid->read(box, flags_.data(), false) : rows_at{},
+                    box.rows.extent,
+                    to.rows_ahead(),
+                    tile_.lanes.extent,
+                    position_of(box),
+                    counters_,
+                    counter_mask_,
+                    beyond(direct_.data, tile_.rows.extent == 1 ? direct_.across : 0)};
+    for (;;) {
+      const rows_taken taken = unpicked(to.kernels->cell, in);
+      inside_ &= taken.inside;
+      in.count -= taken.count;
+      if (in.count == 0 || held_ == with_state::hopefully_none) return box.rows.extent - in.count;
+      empty_into_state(taken.full_slot);
+      in.index += taken.count * work_.index->size();
+      in.values.data += taken.count * in.values.stride;
+    }
+  }
+
+  // Slots share counters, which then stay in cache. Returns how many rows it took before one wrapped.
+  index_t take_until_crowded() {
+    const index_t counters = shared_counters(work_.rule.extent, work_.length());
+    counters_ = reinterpret_cast<std::uint8_t*>(scratch_);
+    counter_mask_ = static_cast<std::uint64_t>(counters - 1);
+    std::fill_n(counters_, counters, 0);
+    const index_t taken = take_source(direct_);
+    if (taken < part_.count) held_ = with_state::crowded;
+    return taken;
+  }
+
+  void take_batches() {
+    const loop line{part_.count, plan_.axis};
+    const index_t most = plan_.buffered_rows() / line.extent;
+    const bool stored =
+        work_.index->in_place(tile_.rows.axis, line, false) && work_.values->in_place(tile_.rows.axis, line, false);
+    row_box box = tile_;
+    box.lanes = line;
+    for (index_t step = 0; step < tile_.rows.extent; step += box.rows.extent) {
+      box.start[box.rows.axis] = tile_.start[box.rows.axis] + step;
+      box.rows.extent = stored ? tile_.rows.extent : std::min(most, tile_.rows.extent - step);
+      const rows_at index = work_.index->read(box, indices_.data(), false);
+      const rows_at values = work_.values->read(box, values_.data(), false);
+      std::byte* const slots = direct_.data + step * direct_.across;
+      if (line.extent < tuning::short_run) {
+        inside_ &= work_.direct->update_lines(
+            {slots, work_.rule.extent, direct_.across, index, values, box.rows.extent, line.extent});
+        continue;
+      }
+      indexed_rows in{
+          slots, work_.rule.extent, direct_.along, nullptr, {nullptr, work_.values->size()}, {}, line.extent, 0, 1, 0};
+      for (index_t i = 0; i < box.rows.extent; ++i) {
+        in.slots = slots + i * direct_.across;
+        in.next_line = beyond(in.slots, direct_.across);
+        in.index = index.data + i * index.stride;
+        in.values.data = values.data + i * values.stride;
+        inside_ &= work_.direct->unpicked[1](work_.direct->cell, in).inside;
+      }
+    }
+  }
+
+  // Links the rows of each slot into a ring, and then takes each ring when it meets the last row.
+  void take_lists() {
+    auto* const next = reinterpret_cast<index_t*>(last_rows_.place_at(scratch_));
+    last_rows_.clear();
+    const auto each_block = [&](const auto& visit) {
+      plan_.for_each_block(tile_, 0, part_.count, tuning::block_rows, [&](const row_box& box, index_t step) {
+        const std::span<pick> picks = pick_keys(box, step);
+        inside_ &= std::ssize(picks) == box.rows.extent;
+        for (pick& each : picks) each.row += box.start[plan_.axis];
+        visit(picks);
+      });
+    };
+    each_block([&](std::span<pick> picks) {
+      for (const auto [row, key] : picks) {
+        const index_t before = std::exchange(last_rows_[key], row + 1) - 1;
+        next[row] = row;
+        std::swap(next[row], next[before < 0 ? row : before]);
+      }
+    });
+
+    const strided& out = work_.outputs[0];
+    const index_t stride = out.stride[plan_.axis], lanes = tile_.lanes.extent;
+    const slot_array to{nullptr, address_at(out, tile_.start, plan_.rank) + first_ * stride, lanes * out.size, stride,
+                        0};
+    row_box source = tile_;
+    source.rows = {part_.count, plan_.axis};
+    const rows_at values = work_.values->read(source, nullptr, false);
+    each_block([&](std::span<pick> picks) {
+      index_t count = 0;
+      for (const auto [row, key] : picks) {
+        picks.data()[count] = {row, key * stride};
+        count += last_rows_[key] == row + 1 ? 1 : 0;
+      }
+      if (count == 0) return;
+      std::fill_n(picks.data() + count, to.rows_ahead(), picks.data()[count - 1]);
+      work_.add_listed({to.data, picks.data(), count, to.rows_ahead(), lanes, values, {}, 0, 0, 1}, next);
     });
   }
 
@@ -263,7 +404,7 @@ class scatter_tile {
 
   void update(const slot_kernels& kernels, const erased_operand& values, const erased_operand* valid,
               const row_box& box, picked_rows rows) {
-    rows.values = values.read(box, values_.data(), false);
+    rows.values = values.read(box, values_.data(), false, &values == work_.values ? rows_after(box) : 0);
     if (valid != nullptr) rows.valid = valid->read(box, flags_.data(), false);
     kernels.update(kernels.cell, rows);
   }
@@ -299,8 +440,11 @@ class scatter_tile {
   stretch part_{};
   index_t first_, last_;
   slot_map map_;
+  key_table<index_t> last_rows_;
+  std::byte* scratch_;
   slot_array direct_{}, states_{};
-  std::span<std::uint8_t> counters_;
+  std::uint8_t* counters_ = nullptr;
+  std::uint64_t counter_mask_ = 0;
   bool inside_ = true;
   std::array<pick, tuning::block_rows + tuning::lines_ahead + 1> picks_;
   alignas(64) std::array<std::byte, tuning::block_rows * 8> indices_;

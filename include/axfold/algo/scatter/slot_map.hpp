@@ -30,6 +30,9 @@ class key_table {
     return scratch + bytes();
   }
 
+  // Null for a hash table.
+  [[nodiscard]] T* by_key() const { return hashed_ ? nullptr : numbers_; }
+
   void clear() const { std::fill_n(numbers_, entries_, 0); }
 
   AXFOLD_INLINE T& operator[](index_t key) const {

@@ -23,11 +23,11 @@ struct map_operand {
 struct map_block {
   const map_operand* operands;
   index_t rows, lanes;
+  index_t later_rows = 0;     // that the leaves have after those, for a gather to prefetch
   bool gathers_rows = false;  // instead, the leaves are as `gathers_rows` asks
   bool streams = false;
-  // What a formula with deferred results prefetches as it goes: a distance from an address, and one for each row.
-  const std::byte* next = nullptr;
-  index_t next_offset = 0, next_stride = 0;
+  // The address that a formula with deferred results prefetches from as it goes, and how far that moves for each row.
+  index_t next = 0, next_stride = 0;
 };
 
 // An address in each leaf.

@@ -21,7 +21,11 @@ struct mapping {
 
   AXFOLD_INLINE void operator()(const map_block& block) const {
     if constexpr (has_address_leaf<leaves>) {
-      if (block.gathers_rows) return block.lanes < width ? in_gathered_rows<1>(block) : in_gathered_rows<width>(block);
+      if (block.gathers_rows && block.lanes >= width) return in_gathered_rows<width>(block);
+      if constexpr (is_all_floating<value_type, Formula>) {
+        if (block.gathers_rows && block.lanes >= 4) return in_gathered_rows<4>(block);
+      }
+      if (block.gathers_rows) return in_gathered_rows<1>(block);
     }
     block.lanes < width ? in_scalars(block) : in_packs(block);
   }
@@ -31,65 +35,65 @@ struct mapping {
   static constexpr int width = map_width;
   static constexpr index_t size = sizeof(value_type);
 
-  AXFOLD_KERNEL void in_packs(const map_block& given) const {
+  AXFOLD_KERNEL void in_packs(const map_block& block) const {
     Formula local = formula;  // no store can change these copies
-    map_block block = given;
     auto strides = cursor::along(block.operands, &map_operand::stride);
     auto row_strides = cursor::along(block.operands, &map_operand::row_stride);
     map_operand out = block.operands[leaves::size];
+    const index_t last_lane = block.lanes - width;
+    const bool ragged = (last_lane & (width - 1)) != 0;
     cursor row = cursor::first(block.operands);
     alignas(64) typename cursor::room copies;
     for (index_t r = 0; r < block.rows; ++r, row = row.moved(row_strides)) {
       const cursor first = row.filled(strides, copies);
-      write_row<width>(out.data + r * out.row_stride, block, r,
-                       [&](index_t lane) { return local.template at<0, width>(first.moved(strides, lane)); });
+      std::byte* const to = out.data + r * out.row_stride;
+      // The last pack may overlap the one before, so it is read before that is written.
+      alignas(64) std::byte last[width * size];
+      if (ragged) store(last, local.template at<0, width>(first.moved(strides, last_lane)));
+      [[maybe_unused]] const bool streaming = may_stream && block.streams && !ragged && can_stream_to(to);
+      [[maybe_unused]] const index_t next = defers<Formula> ? block.next + r * block.next_stride : 0;
+      index_t i = 0;
+      do {
+        const auto result = local.template at<0, width>(first.moved(strides, i));
+        if constexpr (defers<Formula>) prefetch(nullptr, next + i * size);
+        if constexpr (may_stream) {
+          if (streaming) {
+            stream(to + i * size, result);
+            continue;
+          }
+          prefetch(to, i * size + tuning::store_ahead_bytes);
+        }
+        store(to + i * size, result);
+      } while ((i += width) <= last_lane);
+      if (ragged) std::memcpy(to + last_lane * size, last, sizeof(last));
     }
   }
 
+  // The last pack of a row may overlap the one before.
   template <int N>
-  AXFOLD_KERNEL void in_gathered_rows(const map_block& given) const {
+  AXFOLD_KERNEL void in_gathered_rows(const map_block& block) const {
     Formula local = formula;
-    map_block block = given;
     auto strides = cursor::along(block.operands, &map_operand::stride);
     auto row_strides = cursor::along(block.operands, &map_operand::row_stride);
-    map_operand out = block.operands[leaves::size];
-    cursor row = cursor::first(block.operands);
-    const index_t ahead = tuning::gathered_rows_ahead(block.lanes * size);
-    cursor later = row.moved(row_strides, std::min(ahead, block.rows - 1));
+    const map_operand out = block.operands[leaves::size];
+    const index_t last_lane = block.lanes - N, ahead = tuning::gathered_rows_ahead(block.lanes * size);
+    const index_t prefetching = std::clamp<index_t>(block.rows + block.later_rows - ahead, 0, block.rows);
     alignas(64) typename cursor::room copies;
-    for (index_t r = 0; r < block.rows; ++r, row = row.moved(row_strides)) {
-      write_row<N>(out.data + r * out.row_stride, block, r, [&](index_t lane) {
-        return local.template at<0, N>(row_place<leaves, N>{row, later, lane, strides, copies});
-      });
-      if (r + ahead + 1 < block.rows) later = later.moved(row_strides);
-    }
-  }
-
-  // The last pack may overlap the one before, so it is read before that is written.
-  template <int N>
-  AXFOLD_INLINE static void write_row(std::byte* to, const map_block& block, [[maybe_unused]] index_t row,
-                                      const auto& values_at) {
-    const index_t lanes = block.lanes;
-    const bool ragged = (lanes & (N - 1)) != 0;
-    decltype(values_at(0)) last{};
-    if constexpr (N > 1) {
-      if (ragged) last = values_at(lanes - N);
-    }
-    [[maybe_unused]] const bool streaming = may_stream && block.streams && !ragged && can_stream_to(to);
-    index_t i = 0;
-    do {
-      auto result = values_at(i);
-      if constexpr (defers<Formula>) prefetch(block.next, block.next_offset + row * block.next_stride + i * size);
-      if constexpr (may_stream && N > 1) {
-        if (streaming) {
-          stream(to + i * size, result);
-          continue;
+#pragma GCC unroll 1
+    for (const bool prefetches : {true, false}) {
+      const index_t top = prefetches ? 0 : prefetching, later = prefetches ? ahead : 0;
+      cursor row = cursor::first(block.operands).moved(row_strides, top);
+      index_t to = top * out.row_stride;
+      for (index_t rows = prefetches ? prefetching : block.rows - top; rows > 0; --rows) {
+        for (index_t lane = 0;; lane = std::min(lane + N, last_lane)) {
+          store(out.data + to + lane * size, local.template at<0, N>(row_place<leaves, N>{
+                                                 row, row.moved(row_strides, later), lane, strides, copies}));
+          if (lane == last_lane) break;
         }
-        prefetch(to, i * size + tuning::store_ahead_bytes);
+        row = row.moved(row_strides);
+        to += out.row_stride;
       }
-      store(to + i * size, result);
-    } while ((i += N) <= lanes - N);
-    if (ragged) store(to + (lanes - N) * size, last);
+    }
   }
 
   // At any strides. The mask on the lanes tells the compiler that they are too few to vectorise.

@@ -71,8 +71,8 @@ template <class Step>
 class stager {
  public:
   // The output is the last operand.
-  AXFOLD_SETUP static void run(const Step& step, const map_operand* operands, index_t rows, index_t lanes) {
-    stager(step, operands, rows, lanes).run();
+  AXFOLD_SETUP static void run(const Step& step, const map_block& whole) {
+    stager(step, whole).run();
     if (step.streams) end_streaming();
   }
 
@@ -84,22 +84,24 @@ class stager {
     index_t held_lanes;
   };
 
-  stager(const Step& step, const map_operand* operands, index_t rows, index_t lanes)
-      : step_(step), operands_(operands), out_(step.types.size() - 1), whole_{operands, rows, lanes} {
+  stager(const Step& step, const map_block& whole)
+      : step_(step),
+        operands_(whole.operands),
+        out_(step.types.size() - 1),
+        whole_{whole.operands, whole.rows, whole.lanes, whole.later_rows} {
     if (!step.defers) return;
     // The inputs of a tile are in cache by now, so memory is free to fetch the main one of the next.
-    for (const map_operand& leaf : std::span(operands, out_)) {
-      if (whole_.next != nullptr && absolute(leaf.row_stride) <= absolute(whole_.next_stride)) continue;
-      whole_.next = leaf.data;
+    for (const map_operand& leaf : std::span(operands_, out_)) {
+      if (whole_.next != 0 && absolute(leaf.row_stride) <= absolute(whole_.next_stride)) continue;
+      whole_.next = std::bit_cast<index_t>(leaf.data) + whole.rows * leaf.row_stride;
       whole_.next_stride = leaf.row_stride;
-      whole_.next_offset = rows * leaf.row_stride;
     }
   }
 
   void run() {
     const index_t lanes = whole_.lanes;
     whole_.gathers_rows = step_.gathers_rows != nullptr && lanes > 1 && !needs_block(out_, false) &&
-                          step_.gathers_rows(step_.mapping, operands_);
+                          !reads_output_twice() && step_.gathers_rows(step_.mapping, operands_);
     bool in_rows = lanes >= map_width, copies_each_row = false;
     for (std::size_t i = 0; i <= out_; ++i) {
       in_rows &= !needs_block(i, false);
@@ -110,6 +112,13 @@ class stager {
     if (!whole_.gathers_rows && whole_.rows * lanes >= map_width && (joins || !in_rows)) return in_blocks(joins);
     whole_.streams = step_.streams;
     step_.run(step_.mapping, whole_);
+  }
+
+  // Whether packs that overlap would read what has been written.
+  [[nodiscard]] bool reads_output_twice() const {
+    return whole_.lanes % map_width != 0 && std::any_of(operands_, operands_ + out_, [&](const map_operand& x) {
+             return x.data == operands_[out_].data;
+           });
   }
 
   [[nodiscard]] bool needs_block(std::size_t i, bool joins) const {
@@ -152,7 +161,7 @@ class stager {
         block.operands = parts;
         block.rows = std::min(height, whole_.rows - top);
         block.lanes = lanes;
-        block.next_offset += top * whole_.next_stride + left * step_.types[out_].size;
+        block.next += top * whole_.next_stride + left * step_.types[out_].size;
         if (block.rows * lanes < map_width)
           step_.run(step_.mapping, block);
         else

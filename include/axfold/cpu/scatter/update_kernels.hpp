@@ -5,11 +5,8 @@
 //                                  slot as it goes, so that the same parts of a later one can be prefetched
 #pragma once
 
-#include <axfold/cpu/simd/packs.hpp>
+#include <axfold/cpu/scatter/index_kernels.hpp>
 #include <axfold/ops/steps.hpp>
-#include <axfold/plan/scatter_tuning.hpp>
-
-#include <span>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -41,22 +38,36 @@ struct picked_rows {
   double weight;
 };
 
-// Consecutive rows, with an index that may be bad. The narrow loops take both kinds of row as dense.
+// Consecutive rows, with an index that may be bad. The narrow loops take slots as dense, and rows too, unless their
+// stride is 0: then there are `repeated_rows` copies of one.
 struct indexed_rows {
+  static constexpr index_t repeated_rows = 16;
+
   std::byte* slots;
   index_t extent, slot_stride;
   const std::byte* index;
-  rows_at values;
+  rows_at values, valid;
   index_t count, ahead;
   index_t lanes;
   index_t first_position;
-  // If there are any, a power of two of them. A narrow loop counts each row there, and gives up when one wraps.
-  std::span<std::uint8_t> counters;
+  // If there are any, a narrow loop counts each row in the one that the mask leaves of its slot.
+  std::uint8_t* counters = nullptr;
+  std::uint64_t counter_mask = 0;
+  // The next line of the destination, if there is one, which a narrow loop prefetches.
+  const std::byte* next_line = nullptr;
 
+  template <class I>
   [[nodiscard]] AXFOLD_INLINE std::uint64_t slot_of(index_t row) const {
-    return load<std::uint64_t, 1>(index + row * 8).v;
+    return resize<std::uint64_t>(load<I, 1>(index + row * index_t{sizeof(I)})).v;
   }
   [[nodiscard]] AXFOLD_INLINE bool has(std::uint64_t slot) const { return slot < static_cast<std::uint64_t>(extent); }
+};
+
+// A loop over such rows skips those whose index is outside, and stops before one that makes its counter wrap.
+struct rows_taken {
+  index_t count;
+  bool inside;            // it skipped none
+  index_t full_slot = 0;  // of the row that it stopped at
 };
 
 struct ask_nothing {
@@ -93,21 +104,21 @@ AXFOLD_KERNEL void update_picked(const void* erased, const picked_rows& block) {
   }
 }
 
-// These two skip the rows whose index is outside, and return whether there was none.
-template <class Cell>
-AXFOLD_KERNEL bool update_wide(const void* erased, const indexed_rows& block) {
+template <class Cell, class I>
+AXFOLD_KERNEL rows_taken update_wide(const void* erased, const indexed_rows& block) {
   Cell cell = *static_cast<const Cell*>(erased);
   indexed_rows in = block;
   const index_t last_byte = in.lanes * Cell::lane_bytes + Cell::row_bytes - 1;
   const auto stride = static_cast<std::uint64_t>(in.slot_stride);
   bool inside = true;
   for (index_t row = 0; row < in.count; ++row, in.values.data += in.values.stride) {
-    const std::uint64_t slot = in.slot_of(row);
+    const std::uint64_t slot = in.slot_of<I>(row);
     if (!in.has(slot)) [[unlikely]] {
       inside = false;
       continue;
     }
-    const std::uint64_t later = in.slot_of(std::min(row + in.ahead, in.count - 1)) * stride;
+    prefetch(in.values.data, tuning::stream_bytes_ahead);
+    const std::uint64_t later = in.slot_of<I>(std::min(row + in.ahead, in.count - 1)) * stride;
     const auto* const there = std::bit_cast<const std::byte*>(std::bit_cast<std::uintptr_t>(in.slots) + later);
     cell.update(in.slots + static_cast<index_t>(slot * stride), {in.values.data, nullptr, in.first_position + row, 1},
                 in.lanes, [there](index_t lane, index_t lanes) {
@@ -115,46 +126,96 @@ AXFOLD_KERNEL bool update_wide(const void* erased, const indexed_rows& block) {
                 });
     prefetch(there, last_byte);
   }
-  return inside;
+  return {in.count, inside};
 }
 
-template <class Cell, int Lanes, bool Counts = false>
-AXFOLD_KERNEL bool update_narrow(const void* erased, const indexed_rows& block) {
+template <class Cell, class I, int Lanes, bool Counts = false>
+AXFOLD_KERNEL rows_taken update_narrow(const void* erased, const indexed_rows& block) {
   if constexpr (!Counts && requires { requires Cell::adds_in_runs; }) {
-    if (!block.counters.empty()) return update_narrow<Cell, Lanes, true>(erased, block);
+    if (block.counters != nullptr) return update_narrow<Cell, I, Lanes, true>(erased, block);
   }
   constexpr index_t slot_bytes = Lanes * Cell::lane_bytes + Cell::row_bytes;
   constexpr index_t source_bytes = Lanes * Cell::value_bytes;
-  constexpr index_t group = cache_line / 8;
+  constexpr int group = indexed_rows::repeated_rows;
+  constexpr index_t unrolled = slot_bytes <= 8 ? group : slot_bytes <= 32 ? 4 : 1;
   Cell cell = *static_cast<const Cell*>(erased);
   indexed_rows in = block;
-  bool inside = true;
-  const auto update = [&](index_t row) {
-    if (const std::uint64_t slot = in.slot_of(row); in.has(slot)) [[likely]] {
-      if (Counts && ++in.counters[slot & (in.counters.size() - 1)] == 0) [[unlikely]]
-        inside = false;
-      cell.update(in.slots + slot * slot_bytes,
-                  {in.values.data + row * source_bytes, nullptr, in.first_position + row, 1},
-                  std::integral_constant<index_t, Lanes>{}, ask_nothing{});
-    } else {
-      inside = false;
-    }
+  index_range<I> range(0, in.extent - 1);
+  const auto update = [&](std::uint64_t slot, index_t row, const std::byte* values) {
+    cell.update(in.slots + slot * slot_bytes,
+                {values, in.valid.data + row * in.valid.stride, in.first_position + row, 1},
+                std::integral_constant<index_t, Lanes>{}, ask_nothing{});
   };
   const index_t ahead = in.extent * slot_bytes > tuning::cached_bytes ? tuning::narrow_rows_ahead : 0;
-  index_t row = 0;
-  for (; row + group + ahead <= in.count; row += group) {
-    if (Counts && !inside) return false;
-    prefetch(in.index, row * 8 + tuning::stream_bytes_ahead);
-    prefetch_lines(in.values.data + row * source_bytes, group * source_bytes, tuning::stream_bytes_ahead);
-    if (ahead > 0) {
-#pragma GCC unroll 8
-      for (index_t i = 0; i < group; ++i)
-        prefetch(in.slots, static_cast<index_t>(in.slot_of(row + i + tuning::narrow_rows_ahead) * slot_bytes));
+  bool inside = true;
+  const std::byte* values = in.values.data;
+  for (index_t row = 0; row < in.count;) {
+    // The indices of a group are checked at once.
+    for (; row + group + ahead <= in.count; row += group, values += group * in.values.stride) {
+      const std::byte* const index = in.index + row * index_t{sizeof(I)};
+      if (any_lane(range.outside(load<I, group>(index)) != 0)) [[unlikely]]
+        break;
+      prefetch_lines(index, group * sizeof(I), tuning::stream_bytes_ahead);
+      prefetch_lines(values, group * source_bytes, tuning::stream_bytes_ahead);
+      if (ahead > 0) {
+#pragma GCC unroll 4
+        for (index_t i = 0; i < group; ++i)
+          prefetch(in.slots, static_cast<index_t>(in.slot_of<I>(row + i + tuning::narrow_rows_ahead) * slot_bytes));
+      } else if (in.next_line != nullptr && row < in.extent) {
+        prefetch_lines(in.next_line, group * source_bytes, row * source_bytes);
+      }
+#pragma GCC unroll 1
+      for (index_t first = 0; first < group; first += unrolled) {
+#pragma GCC unroll 16
+        for (index_t k = 0; k < unrolled; ++k) {
+          const index_t i = first + k;
+          const std::uint64_t slot = in.slot_of<I>(row + i);
+          if (Counts && ++in.counters[slot & in.counter_mask] == 0) [[unlikely]]
+            return {row + i, inside, static_cast<index_t>(slot)};
+          update(slot, row + i, values + i * source_bytes);
+        }
+      }
     }
-#pragma GCC unroll 8
-    for (index_t i = 0; i < group; ++i) update(row + i);
+    for (const index_t end = std::min(row + group, in.count); row < end; ++row, values += in.values.stride) {
+      const std::uint64_t slot = in.slot_of<I>(row);
+      if (!in.has(slot)) [[unlikely]]
+        inside = false;
+      else if (Counts && ++in.counters[slot & in.counter_mask] == 0) [[unlikely]]
+        return {row, inside, static_cast<index_t>(slot)};
+      else
+        update(slot, row, values);
+    }
   }
-  for (; row < in.count; ++row) update(row);
+  return {in.count, inside};
+}
+
+// Short lines of single elements, each with slots of its own. Returns whether every index was inside.
+struct indexed_lines {
+  std::byte* slots;
+  index_t extent, slots_across;
+  rows_at index, values;
+  index_t count, length;
+};
+
+template <class Cell, class I>
+AXFOLD_KERNEL bool update_lines(const indexed_lines& block) {
+  indexed_lines in = block;
+  bool inside = true;
+  for (; in.count > 0; --in.count) {
+#pragma GCC unroll 2
+    for (index_t i = 0; i < in.length; ++i) {
+      const index_t slot = resize<index_t>(load<I, 1>(in.index.data + i * index_t{sizeof(I)})).v;
+      if (static_cast<std::uint64_t>(slot) >= static_cast<std::uint64_t>(in.extent)) [[unlikely]]
+        inside = false;
+      else
+        Cell::update(in.slots + slot * Cell::lane_bytes, {in.values.data + i * Cell::value_bytes, nullptr, 0, 1}, 1,
+                     ask_nothing{});
+    }
+    if (in.count == 1) break;
+    in.slots += in.slots_across;
+    in.index.data += in.index.stride;
+    in.values.data += in.values.stride;
+  }
   return inside;
 }
 

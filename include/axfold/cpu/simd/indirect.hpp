@@ -1,9 +1,19 @@
-// Lanes that each have an address of their own.
+// Loads that put a register together from single lanes.
 #pragma once
 
 #include <axfold/cpu/simd/packs.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
+
+// Three lanes, and a zero.
+template <class T>
+AXFOLD_INLINE pack<T, 4> load_three(const std::byte* from) {
+  const auto lane = [from](std::size_t i) { return load<T, 1>(from + i * sizeof(T)).v; };
+  if constexpr (pack<T, 4>::split)
+    return {from_storage{}, {load<T, 2>(from), from_vector<T, 2>(vector_t<T, 2>{lane(2)})}};
+  else
+    return from_vector<T, 4>(vector_t<T, 4>{lane(0), lane(1), lane(2)});
+}
 
 // Copies N elements of `Size` bytes, a register at a time, so that a load of the copy need not wait for them to reach
 // the cache. The gather instructions of x86 are slower on most processors.
