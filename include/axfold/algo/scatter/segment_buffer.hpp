@@ -10,15 +10,16 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <index_t Size, index_t Capacity>
 class segment_buffer {
  public:
-  // The rows of `whole` are all that the operand holds, and the first of them is this position of the axis.
-  void open(const erased_operand& source, const row_box& whole, index_t origin) {
+  // The rows of `whole` are all that the operand holds, and the first of them is this position of the axis. With
+  // `dense`, each row that is read starts where the one before ends.
+  void open(const erased_operand& source, const row_box& whole, index_t origin, bool dense) {
     source_ = &source;
     whole_ = whole;
     held_ = {origin, whole.rows.extent};
-    in_place_ = whole.rows.extent > 0 && source.in_place(whole.rows.axis, whole.lanes, whole.lanes.extent == 1);
+    in_place_ = whole.rows.extent > 0 && source.in_place(whole.rows.axis, whole.lanes, dense);
     first_ = origin;
     last_ = in_place_ ? held_.end() : origin;
-    rows_ = in_place_ ? source.read(whole, nullptr, whole.lanes.extent == 1) : rows_at{buffer_.data(), 0};
+    rows_ = in_place_ ? source.read(whole, nullptr, dense) : rows_at{buffer_.data(), 0};
   }
 
   // Whether the operand holds these rows.
@@ -58,7 +59,7 @@ class segment_buffer {
       heap_ = allocate_aligned(elements * Size);
       heap_capacity_ = elements;
     }
-    return source_->read(box, elements > Capacity ? heap_.get() : buffer_.data(), true);
+    return source_->read(box, elements > Capacity ? heap_.get() : buffer_.data(), true, held_.end() - rows.end());
   }
 
   const erased_operand* source_ = nullptr;

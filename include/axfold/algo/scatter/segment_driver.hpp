@@ -30,7 +30,7 @@ class segment_driver {
               std::copy(masks.begin(), masks.end(), std::copy(sources.begin(), sources.end(), operands)));
     make_loops(nest_, {operands, count}, sources, work.extents, ~axis_bit(work.axis));
     const bool closer = pitch_of(sources, nest_[0].axis) < pitch_of(sources, work.axis);
-    const bool by_columns = closer && nest_[0].extent >= Loops::width;
+    const bool by_columns = closer && nest_[0].extent > 1;
     const bool in_place = work.values->in_place(work.axis, nest_[0], false);
     const index_t strip =
         (in_place ? tuning::segment_strip_bytes : tuning::evaluated_strip_bytes) / std::max<index_t>(Loops::size, 4);

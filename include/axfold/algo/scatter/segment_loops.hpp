@@ -49,11 +49,21 @@ class segment_loops {
       return elements{}.template at<width>(std::array{values.data + row * values.stride + lane * size,
                                                       valid.data + (Masked ? row * valid.stride + lane : 0)});
     }
+
+    // With the stride hidden, or g++ would work out the address of every row before the first pack of each segment.
+    [[nodiscard]] AXFOLD_INLINE rows from_lane(index_t lane) const {
+      const std::byte* const first = values.data + lane * size;
+      auto* second = std::bit_cast<const std::byte*>(std::bit_cast<index_t>(first) + values.stride);
+      forget_origin(second);
+      return {{first, std::bit_cast<index_t>(second) - std::bit_cast<index_t>(first)},
+              {valid.data + (Masked ? lane : 0), valid.stride}};
+    }
   };
 
   segment_loops(const Results& results, const segment_run& segments) : results_(results), run_(segments) {
-    values_.open(*segments.values, segments.whole, segments.origin);
-    if constexpr (Masked) valid_.open(*segments.valid, segments.whole, segments.origin);
+    const bool dense = segments.whole.lanes.extent < std::max(width, 2);
+    values_.open(*segments.values, segments.whole, segments.origin, dense);
+    if constexpr (Masked) valid_.open(*segments.valid, segments.whole, segments.origin, dense);
   }
 
   AXFOLD_INLINE rows rows_from(index_t first, index_t count) {
@@ -82,27 +92,25 @@ class segment_loops {
 
       const auto column = [&](index_t i) { return transposed.at(i, 0); };
       const auto row = [&](int r) {
-        return [line = rows_from(offsets[r], offsets[r + 1] - offsets[r])](index_t i) { return line.at(0, i); };
+        return [line = rows_from(offsets[r], offsets[r + 1] - offsets[r])](index_t i) {
+          prefetch(line.values.data, i * size + tuning::segment_bytes_ahead);
+          return line.at(0, i);
+        };
       };
       using block = ragged_block<width, decltype(column), decltype(row)>;
-      pack<std::int32_t, 1> columns;
-      fold_lanes<width / 2>(columns, keep(lengths <= block::longest_short, lengths), longer{});
-      if (columns.v > 0 || op::traits.rereads) {
+      const index_t columns = longest_of(keep(lengths <= block::longest_short, lengths));
+      if (columns > 0 || op::traits.rereads) {
         take_heads(offsets, values[0], valid[0]);
-        const index_t heads = op::traits.rereads ? order::longest_sequence : (columns.v + 3) & -4;
+        const index_t heads = op::traits.rereads ? order::longest_sequence : (columns + 3) & -4;
         copy_rows<size>(values[1], values[0], {heads, size, width * size}, width, width * size);
         if constexpr (Masked) copy_rows<1>(valid[1], valid[0], {heads, 1, width}, width, width);
       }
-      results.write_block(block{{}, column, row, lengths, columns.v}, resize<double>(lengths), starts, to, group,
+      results.write_block(block{{}, column, row, lengths, columns}, resize<double>(lengths), starts, to, group,
                           std::min<index_t>(width, count - group));
       for (std::uint64_t rest = lane_bits(!is_one_block); rest != 0; rest &= rest - 1)
         reduce_long(group + std::countr_zero(rest));
     }
   }
-
-  struct longer {
-    AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return raw_max(a, b); }
-  };
 
   // The first pack of each of a pack of segments. It may run on into the next ones, or else is padded.
   AXFOLD_INLINE void take_heads(const index_t* offsets, std::byte* values, std::byte* valid) {
@@ -113,7 +121,7 @@ class segment_loops {
     if (values_.reaches(offsets[width - 1], width)) [[likely]] {
       for (index_t r = 0; r < width; ++r) {
         const rows from = rows_from(offsets[r], width);
-        prefetch(from.values.data, tuning::stream_bytes_ahead);
+        prefetch(from.values.data, tuning::segment_bytes_ahead);
         copy(r, from, std::integral_constant<index_t, width>{});
       }
     } else {
@@ -129,25 +137,34 @@ class segment_loops {
   AXFOLD_KERNEL void columns() {
     Results results = results_;
     const index_t lanes = run_.whole.lanes.extent;
-    const index_t tallest = std::max(order::longest_sequence, tuning::segment_register_bytes / (lanes * size));
+    // A pack runs on from a narrower row into the next ones.
+    const index_t filled = std::min<index_t>(lanes, width), spare_rows = (width - 1) / lanes;
+    const index_t tallest = std::clamp(tuning::segment_register_bytes / (lanes * size) - spare_rows,
+                                       order::longest_sequence, order::block_length);
     targets to = targets_of(0, run_.whole.lanes.axis);
     const targets first = targets_of(0, run_.whole.rows.axis);
     for (index_t segment = 0, count = run_.count; segment < count; ++segment) {
       const index_t begin = run_.offsets[segment];
       const index_t length = run_.offsets[segment + 1] - begin;
-      if (length > std::min(tallest, order::block_length)) {
+      const index_t read = length > 0 ? length + spare_rows : 0;
+      if (length > tallest || !values_.reaches(begin, read)) {
         reduce_long(segment);
         continue;
       }
       for (std::size_t i = 0; i < to.size(); ++i) to[i].data = first[i].data + segment * first[i].stride;
-      const rows from = rows_from(begin, length);
+      const rows from = rows_from(begin, read);
+      // The hardware cannot follow the order from row to row, so each load asks for a part of what comes next.
+      const index_t asked = values_.is_in_place() && from.values.stride == lanes * size ? filled * size : 0;
+      index_t ahead = asked > 0 ? tuning::segment_register_bytes : 0;
       for (index_t next = 0; next < lanes; next += width) {
-        const index_t lane = std::min(next, lanes - width);
-        // The hardware cannot follow the order from row to row, so each pack asks for its share of what comes next.
-        if (length > order::longest_sequence && from.values.stride == lanes * size)
-          prefetch_lines(from.values.data + lane * size * length, width * size * length, lanes * size * length);
-        results.write_block(make_column_block<width>(length, [&](index_t i) { return from.at(i, lane); }), length,
-                            begin, to, lane);
+        const index_t lane = std::min(next, lanes - filled);
+        prefetch(to[0].data, lane * to[0].stride + tuning::store_ahead_bytes);
+        const rows column = from.from_lane(lane);
+        const auto element = [&](index_t i) {
+          prefetch_lines(from.values.data, width * size, std::exchange(ahead, ahead + asked));
+          return column.at(i, 0);
+        };
+        results.write_block(make_column_block<width>(length, element), length, begin, to, lane, filled);
       }
     }
   }
