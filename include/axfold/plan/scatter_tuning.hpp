@@ -36,9 +36,8 @@ inline constexpr index_t cached_bytes = index_t{1} << (19 + AXFOLD_HAS(__AVX512F
 // A gather asks for the row that it will read this many rows later: enough lines to keep memory busy.
 constexpr index_t gathered_rows_ahead(index_t row_bytes) { return row_bytes <= 64 ? 64 : row_bytes <= 256 ? 32 : 8; }
 
-// Indices and narrow rows are prefetched this far ahead. Of a wide row only the start is: the hardware does the rest
-// 15% better.
-inline constexpr index_t stream_bytes_ahead = 2048;
+// Indices and narrow rows are prefetched this far ahead. Wide rows are left to the hardware, which did 15% better.
+inline constexpr index_t stream_bytes_ahead = 4096;
 
 // Where the index is this many times the destination's size, a copy to go back to is cheaper than checking it first.
 inline constexpr index_t backup_ratio = 4;
@@ -70,9 +69,6 @@ inline constexpr index_t window_tiles = 4;
 // The columns of a segment of up to this size are reduced a pack at a time, which is quicker to set up than a tile.
 // Their rows are prefetched as far ahead.
 inline constexpr index_t segment_register_bytes = 16384;
-
-// Segments that are lines are prefetched this far ahead, which is more than a pack of short ones.
-inline constexpr index_t segment_bytes_ahead = 4096;
 
 // A strip of the columns of segments is a page wide, so that each row of it is one stream.
 inline constexpr index_t segment_strip_bytes = 4096;

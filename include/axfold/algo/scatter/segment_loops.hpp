@@ -93,7 +93,7 @@ class segment_loops {
       const auto column = [&](index_t i) { return transposed.at(i, 0); };
       const auto row = [&](int r) {
         return [line = rows_from(offsets[r], offsets[r + 1] - offsets[r])](index_t i) {
-          prefetch(line.values.data, i * size + tuning::segment_bytes_ahead);
+          prefetch(line.values.data, i * size + tuning::stream_bytes_ahead);
           return line.at(0, i);
         };
       };
@@ -121,7 +121,7 @@ class segment_loops {
     if (values_.reaches(offsets[width - 1], width)) [[likely]] {
       for (index_t r = 0; r < width; ++r) {
         const rows from = rows_from(offsets[r], width);
-        prefetch(from.values.data, tuning::segment_bytes_ahead);
+        prefetch(from.values.data, tuning::stream_bytes_ahead);
         copy(r, from, std::integral_constant<index_t, width>{});
       }
     } else {

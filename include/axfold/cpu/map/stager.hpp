@@ -9,6 +9,25 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+// As `copy_rows`, into rows that lie end to end. A short one that repeats an element is written in whole packs, which
+// run on into the next.
+template <index_t Size>
+AXFOLD_KERNEL void stage_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride) {
+  if constexpr (Size <= 8) {
+    constexpr int width = 32 / Size;
+    if (stride == 0 && lanes * Size < 2 * 32) {
+      const bool twice = lanes > width;
+      for (const index_t spare = (width - 1) / lanes; rows.extent > spare;
+           --rows.extent, to += rows.to, from += rows.from) {
+        const auto copies = spread<width>(load<unsigned_of_size<Size>, 1>(from));
+        store(to, copies);
+        if (twice) store(to + rows.to - 32, copies);
+      }
+    }
+  }
+  copy_rows<Size>(to, from, rows, lanes, stride);
+}
+
 // The reverse of `copy_rows`: it is the lanes of the copy that lie `stride` bytes apart.
 template <index_t Size>
 AXFOLD_SETUP void put_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride) {
@@ -56,7 +75,7 @@ struct map_step {
     if constexpr (std::same_as<T, lane_address>)
       return &list_addresses;
     else
-      return &copy_rows<sizeof(T)>;
+      return &stage_rows<sizeof(T)>;
   }
 
   template <class Out, class... T>
@@ -149,7 +168,8 @@ class stager {
     }
 
     map_operand* const parts = AXFOLD_STACK_ARRAY(map_operand, out_ + 1);
-    const index_t strip = std::min(whole_.lanes, transposes ? tuning::narrow_map : capacity);
+    const index_t beside = std::max(tuning::narrow_map, capacity / whole_.rows & -map_width);
+    const index_t strip = std::min(whole_.lanes, transposes ? beside : capacity);
     const index_t height = capacity / strip;
     for (index_t top = 0; top < whole_.rows; top += height) {
       for (index_t left = 0, lanes = 0; left < whole_.lanes; left += lanes) {

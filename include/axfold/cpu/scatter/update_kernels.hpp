@@ -117,7 +117,7 @@ AXFOLD_KERNEL rows_taken update_wide(const void* erased, const indexed_rows& blo
       inside = false;
       continue;
     }
-    prefetch(in.values.data, tuning::stream_bytes_ahead);
+    if (in.values.stride <= cache_line) prefetch(in.values.data, tuning::stream_bytes_ahead);
     const std::uint64_t later = in.slot_of<I>(std::min(row + in.ahead, in.count - 1)) * stride;
     const auto* const there = std::bit_cast<const std::byte*>(std::bit_cast<std::uintptr_t>(in.slots) + later);
     cell.update(in.slots + static_cast<index_t>(slot * stride), {in.values.data, nullptr, in.first_position + row, 1},
