@@ -12,6 +12,9 @@ namespace axfold::detail::inline AXFOLD_ISA {
 inline constexpr double old_value_weight = 0.5;
 
 template <class Reducer>
+concept is_plain_loop = requires { typename Reducer::step; };
+
+template <class Reducer>
 concept has_add = requires(const Reducer& op, state_t<Reducer, 1> state) { op.leading(state); };
 
 // A slot has the lanes of each member of the state in turn, so packs load from any lane, and then its counts: one for
@@ -29,7 +32,8 @@ struct state_cell {
   static constexpr bool joins = !Counted && is_number_pack<state_t<Reducer, 1>>;
   // Whether an element costs so little that narrow rows gain from loops and packs of their own.
   static constexpr bool is_light = width > 1 && !Masked && lane_number<T> && Reducer::traits.position_bytes == 0 &&
-                                   (is_number_pack<state_t<Reducer, 1>> || has_add<Reducer>);
+                                   (is_number_pack<state_t<Reducer, 1>> || has_add<Reducer>) &&
+                                   (has_fast_fold<Reducer> || is_plain_loop<Reducer>);
 
   Reducer reducer;
 
@@ -40,7 +44,7 @@ struct state_cell {
       add_row<width>(slot, row, i, lanes, load<T, width>(row.values + i * value_bytes));
     }
     if (i < lanes) ask(i, 1);
-    if constexpr (is_light && sizeof(T) >= 4 && state_bytes >= 4) {
+    if constexpr (takes_fours) {
 #pragma GCC unroll 1
       for (; i + 4 <= lanes; i += 4) add_row<4>(slot, row, i, lanes, load<T, 4>(row.values + i * value_bytes));
       if constexpr (row_bytes > 0) {
@@ -81,13 +85,25 @@ struct state_cell {
     for (index_t row = 0, rows = box.rows.extent; row < rows; ++row) {
       const std::byte* const slot = slots + row * step;
       for (std::size_t i = 0; i < to.size(); ++i) to[i].data = first[i].data + row * first[i].stride;
-      each_step(lanes, [&]<int N>(index_t i) {
+      const auto write = [&]<int N>(index_t i) {
         results.write(get<N>(identity_at<N>(results.op), slot, i, lanes), count<N>(slot, i, lanes), to, i);
-      });
+      };
+      if constexpr (takes_fours && row_bytes > 0 && Results::overwrites && is_number_pack<state_t<Reducer, 1>> &&
+                    std::floating_point<typename std::tuple_element_t<0, decltype(results.writers)>::type>) {
+        // A pack may run on into the count, and write the first element of a row that is still to come.
+        const bool runs_on = lanes % 4 == 3 && row + 1 < rows && first[0].stride == lanes * to[0].stride;
+        if (lanes < width && (lanes % 4 == 0 || runs_on)) {
+          for (index_t i = 0; i < lanes; i += 4) write.template operator()<4>(i);
+          continue;
+        }
+      }
+      each_step(lanes, write);
     }
   }
 
  private:
+  static constexpr bool takes_fours = is_light && sizeof(T) >= 4 && state_bytes >= 4;
+
   AXFOLD_INLINE static void each_step(index_t lanes, const auto& visit) {
     index_t i = 0;
     for (; i + width <= lanes; i += width) visit.template operator()<width>(i);
