@@ -114,6 +114,36 @@ BENCHMARK(scatter<ax::op::sum>)->Apply(sum_shapes);
 BENCHMARK(scatter<ax::op::max>)->Args({200'000, 64, 20'000})->Args({1 << 22, 1, 1 << 16})->Apply(in_turns);
 BENCHMARK(scatter_on_two_threads)->Args({20'000, 128, 2'000})->Apply(sum_shapes);
 
+// 100,000 rows, beside a loop that knows their width and adds in plain doubles. The argument is the number of slots.
+template <class Op, class T, index_t Width>
+void narrow(benchmark::State& state) {
+  constexpr bool counts = std::same_as<Op, ax::op::mean>;
+  constexpr index_t step = Width + (counts ? 1 : 0);
+  const index_t slots = state.range(0);
+  const auto source = ax::eval(ax::cast<T>(random_matrix(100'000, Width)));
+  const auto index = random_index(source.extent(0), slots);
+  ax::tensor<T, 2> out({slots, Width});
+  const auto plain = [&] {
+    std::vector<double> totals(static_cast<std::size_t>(slots * step));
+    const T* row = source.data();
+    for (const index_t slot : index) {
+      double* const total = totals.data() + slot * step;
+      for (index_t j = 0; j < step; ++j) total[j] += j < Width ? row[j] : 1;
+      row += Width;
+    }
+    for (index_t slot = 0; slot < slots; ++slot) {
+      const double* const total = totals.data() + slot * step;
+      for (index_t j = 0; j < Width; ++j) out(slot, j) = static_cast<T>(counts ? total[j] / total[step - 1] : total[j]);
+    }
+  };
+  compare(state, [&] { ax::scatter_reduce<Op, 0>(source, index, ax::into(out)); }, plain);
+}
+
+BENCHMARK(narrow<ax::op::mean, float, 3>)->Arg(8000)->Apply(in_turns);
+BENCHMARK(narrow<ax::op::mean, float, 6>)->Arg(8000)->Apply(in_turns);
+BENCHMARK(narrow<ax::op::mean, double, 3>)->Arg(8000)->Apply(in_turns);
+BENCHMARK(narrow<ax::op::sum, double, 1>)->Arg(100)->Apply(in_turns);
+
 // 100 updates in place. The argument is the number of slots, on which the time must not depend.
 template <class Op, class T>
 void few_updates(benchmark::State& state) {

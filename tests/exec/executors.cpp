@@ -84,6 +84,18 @@ TEST_CASE("all of a pool's threads take part, also after they have gone to sleep
   }
 }
 
+TEST_CASE("threads beyond the cores join a loop whose tasks wait for each other") {
+  const index_t threads = std::thread::hardware_concurrency() + 3;
+  const ax::thread_pool pool(threads);
+  for (int round = 0; round < 3; ++round) {
+    std::atomic<index_t> calls = 0;
+    for (int loop = 0; loop < 100; ++loop) pool.parallel_for(5, [&](index_t) { ++calls; });
+    std::latch all_running(threads);
+    pool.parallel_for(threads, [&](index_t) { all_running.arrive_and_wait(); });
+    CHECK(calls == 500);
+  }
+}
+
 TEST_CASE("a pool serves several callers at once") {
   const ax::thread_pool pool(3);
   std::atomic<int> right = 0;

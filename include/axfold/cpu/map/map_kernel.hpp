@@ -44,11 +44,11 @@ struct mapping {
     const bool ragged = (last_lane & (width - 1)) != 0;
     cursor row = cursor::first(block.operands);
     alignas(64) typename cursor::room copies;
+    alignas(64) std::byte last[width * size]{};
     for (index_t r = 0; r < block.rows; ++r, row = row.moved(row_strides)) {
       const cursor first = row.filled(strides, copies);
       std::byte* const to = out.data + r * out.row_stride;
       // The last pack may overlap the one before, so it is read before that is written.
-      alignas(64) std::byte last[width * size];
       if (ragged) store(last, local.template at<0, width>(first.moved(strides, last_lane)));
       [[maybe_unused]] const bool streaming = may_stream && block.streams && !ragged && can_stream_to(to);
       [[maybe_unused]] const index_t next = defers<Formula> ? block.next + r * block.next_stride : 0;
