@@ -27,7 +27,7 @@ class scatter_driver {
     share_among(std::clamp<index_t>(product(work.extents) / work.length() * part_length / tuning::parallel_elements, 1,
                                     threads));
     if (layout_.states == with_state::listed) {
-      tile_bytes_ = divide_up(layout_.last_rows.bytes() + work.length() * 8, cache_line) * cache_line;
+      tile_bytes_ = divide_up(layout_.rings.bytes(), cache_line) * cache_line;
     } else if (layout_.states != with_state::none) {
       const index_t states = layout_.states == with_state::all
                                  ? divide_up(work.rule.extent, layout_.ranges) * plan_.chunk

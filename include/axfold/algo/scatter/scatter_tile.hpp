@@ -19,8 +19,8 @@ enum class with_state : std::uint8_t {
 struct slot_layout {
   with_state states = with_state::none;
   slot_map map;
-  key_table<index_t> last_rows;  // of the lists, each plus 1
-  index_t ranges = 1;            // into which threads cut the slots
+  row_rings rings;
+  index_t ranges = 1;  // into which threads cut the slots
 };
 
 // Work is always `scatter_work`. As a template, this costs nothing in a file that scatters nothing.
@@ -37,7 +37,7 @@ class scatter_tile {
         first_(share_start(work.rule.extent, layout.ranges, number % layout.ranges)),
         last_(share_start(work.rule.extent, layout.ranges, number % layout.ranges + 1)),
         map_(layout.map),
-        last_rows_(layout.last_rows),
+        rings_(layout.rings),
         scratch_(scratch) {
     if (work.direct != nullptr) {
       const strided& out = work.outputs[0];
@@ -277,8 +277,7 @@ class scatter_tile {
 
   // Links the rows of each slot into a ring, and then takes each ring when it meets the last row.
   void take_lists() {
-    auto* const next = reinterpret_cast<index_t*>(last_rows_.place_at(scratch_));
-    last_rows_.clear();
+    rings_.start_at(scratch_);
     const auto each_block = [&](const auto& visit) {
       plan_.for_each_block(tile_, 0, part_.count, tuning::block_rows, [&](const row_box& box, index_t step) {
         const std::span<pick> picks = pick_keys(box, step);
@@ -288,11 +287,7 @@ class scatter_tile {
       });
     };
     each_block([&](std::span<pick> picks) {
-      for (const auto [row, key] : picks) {
-        const index_t before = std::exchange(last_rows_[key], row + 1) - 1;
-        next[row] = row;
-        std::swap(next[row], next[before < 0 ? row : before]);
-      }
+      for (const auto [row, key] : picks) rings_.append(key, row);
     });
 
     const strided& out = work_.outputs[0];
@@ -306,11 +301,11 @@ class scatter_tile {
       index_t count = 0;
       for (const auto [row, key] : picks) {
         picks.data()[count] = {row, key * stride};
-        count += last_rows_[key] == row + 1 ? 1 : 0;
+        count += rings_.ends_with(key, row) ? 1 : 0;
       }
       if (count == 0) return;
       std::fill_n(picks.data() + count, to.rows_ahead(), picks.data()[count - 1]);
-      work_.add_listed({to.data, picks.data(), count, to.rows_ahead(), lanes, values, {}, 0, 0, 1}, next);
+      work_.add_listed({to.data, picks.data(), count, to.rows_ahead(), lanes, values, {}, 0, 0, 1}, rings_.next());
     });
   }
 
@@ -440,7 +435,7 @@ class scatter_tile {
   stretch part_{};
   index_t first_, last_;
   slot_map map_;
-  key_table<index_t> last_rows_;
+  row_rings rings_;
   std::byte* scratch_;
   slot_array direct_{}, states_{};
   std::uint8_t* counters_ = nullptr;

@@ -123,6 +123,34 @@ class slot_map {
   key_table<std::uint8_t> runs_;
 };
 
+// Links the rows of each slot into a ring, in scratch: `next` leads from the last row to the first, and on in order.
+class row_rings {
+ public:
+  row_rings() = default;
+  row_rings(index_t keys, index_t rows) : last_(keys, rows), rows_(rows) {}
+
+  [[nodiscard]] index_t bytes() const { return last_.bytes() + rows_ * index_t{sizeof(index_t)}; }
+
+  void start_at(std::byte* scratch) {
+    next_ = reinterpret_cast<index_t*>(last_.place_at(scratch));
+    last_.clear();
+  }
+
+  void append(index_t key, index_t row) const {
+    const index_t before = std::exchange(last_[key], row + 1) - 1;
+    next_[row] = row;
+    std::swap(next_[row], next_[before < 0 ? row : before]);
+  }
+
+  [[nodiscard]] bool ends_with(index_t key, index_t row) const { return last_[key] == row + 1; }
+  [[nodiscard]] const index_t* next() const { return next_; }
+
+ private:
+  key_table<index_t> last_;  // 1 more than the row
+  index_t rows_ = 0;
+  index_t* next_ = nullptr;
+};
+
 // The bytes of scratch that `may_be_crowded` takes.
 inline index_t shared_counters(index_t keys, index_t updates) {
   return power_of_two_above(std::min(keys, std::max(tuning::fewest_counters, updates / tuning::updates_per_counter)));

@@ -5,6 +5,7 @@
 #include <axfold/ops/adding.hpp>
 #include <axfold/order/scatter_order.hpp>
 #include <axfold/plan/scatter_tuning.hpp>
+#include <axfold/tensor/strided.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
