@@ -132,6 +132,27 @@ TEST_CASE("rows onto 16-bit floats are rounded once, whether a slot takes one or
   }
 }
 
+template <class T>
+void check_small_tables() {
+  for (const index_t slots : {1, 7, 16, 17, 32, 33}) {
+    generator random(4);
+    const index4 extents{3, 70, 1, 1};
+    const strided<T> table(dense(along(extents, slots), true), 0,
+                           [&](const index4&) { return scattering::draw<T>(random, false); });
+    const strided<index_t> index(one_line(extents), 0, [&](const index4&) { return random.between(0, slots - 1); });
+    const strided<T> out(dense(extents, true), 0, [](const index4&) { return T{}; });
+    assign(out.output(), gather<1>(table.input(), index.input()));
+    bool right = true;
+    support::for_each_position(extents, [&](const index4& i) { right &= out[i] == table[along(i, index[i])]; });
+    CHECK(right);
+  }
+}
+
+TEST_CASE("a gather along the last axis takes tables of any small size") {
+  check_small_tables<float>();
+  check_small_tables<double>();
+}
+
 TEST_CASE("gathered rows of any width meet other leaves, the output among them") {
   for (const index_t lanes : {2, 4, 7, 16, 21, 32}) {
     generator random(3);

@@ -93,12 +93,20 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
 
   // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
   template <class Leaf, int N>
-  AXFOLD_INLINE static const std::byte* find(const table_leaf& table, const std::byte* place,
-                                             const pack<index_t, N>& index, std::byte* copy) {
+  AXFOLD_INLINE const std::byte* find(const table_leaf& table, const std::byte* place, const pack<index_t, N>& index,
+                                      std::byte* copy) const {
     constexpr int shift = std::countr_zero(sizeof(Leaf));
+    const auto starts = table.lanes<N>(place);
+    if constexpr (can_look_up<sizeof(Leaf), N> && !std::same_as<Leaf, lane_address>) {
+      const index_t start = first_lane(starts);
+      if (table.stride == sizeof(Leaf) && rule.extent <= look_up_bytes >> shift && every_lane(starts == start)) {
+        look_up<sizeof(Leaf)>(copy, std::bit_cast<const std::byte*>(start), rule.extent << shift,
+                              resize<signed_of_size<sizeof(Leaf)>>(index));
+        return copy;
+      }
+    }
     // Few instruction sets multiply 64-bit lanes quickly.
-    const auto addresses =
-        table.lanes<N>(place) + (table.stride == sizeof(Leaf) ? index << shift : offset(table, index));
+    const auto addresses = starts + (table.stride == sizeof(Leaf) ? index << shift : offset(table, index));
     const index_t first = first_lane(addresses);
     if (every_lane(addresses - (lane_numbers<index_t, N>() << shift) == first))
       return std::bit_cast<const std::byte*>(first);

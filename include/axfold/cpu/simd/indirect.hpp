@@ -1,4 +1,4 @@
-// Loads that put a register together from single lanes.
+// Loads of lanes that are not one whole run in memory.
 #pragma once
 
 #include <axfold/cpu/simd/packs.hpp>
@@ -35,6 +35,30 @@ AXFOLD_INLINE void copy_from_each(std::byte* to, const pack<index_t, N>& address
       }(std::make_integer_sequence<int, width>{});
     }
   }
+}
+
+// Whether `look_up` can take such lanes, from a table of up to `look_up_bytes`.
+template <std::size_t Size, int N>
+inline constexpr bool can_look_up = register_bytes == 64 && (Size == 4 || Size == 8) && Size * N >= 64;
+inline constexpr index_t look_up_bytes = 2 * register_bytes;
+
+// Copies the elements that the indices name from a table that is held in registers. Nothing past it is read.
+template <std::size_t Size, int N>
+AXFOLD_INLINE void look_up([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* table,
+                           [[maybe_unused]] index_t bytes,
+                           [[maybe_unused]] const pack<signed_of_size<Size>, N>& index) {
+#if XSIMD_WITH_AVX512BW
+  if constexpr (Size * N > 64) {
+    look_up<Size>(to, table, bytes, index.v.lo);
+    look_up<Size>(to + Size * N / 2, table, bytes, index.v.hi);
+  } else {
+    const std::uint64_t words = (std::uint64_t{1} << (bytes >> 2)) - 1;
+    const __m512i low = _mm512_maskz_loadu_epi32(static_cast<__mmask16>(words), table);
+    const __m512i high = _mm512_maskz_loadu_epi32(static_cast<__mmask16>(words >> 16), table + (bytes > 64 ? 64 : 0));
+    _mm512_storeu_si512(
+        to, Size == 4 ? _mm512_permutex2var_epi32(low, index.v, high) : _mm512_permutex2var_epi64(low, index.v, high));
+  }
+#endif
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
