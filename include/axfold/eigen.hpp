@@ -2,6 +2,5 @@
 #pragma once
 
 #include <axfold/axfold.hpp>
-#include <axfold/interop/eigen_dense.hpp>
+#include <axfold/interop/eigen_conversion.hpp>
 #include <axfold/interop/eigen_device.hpp>
-#include <axfold/interop/eigen_tensor.hpp>

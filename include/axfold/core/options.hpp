@@ -22,6 +22,7 @@ struct compensated;
 struct on;
 struct defer;
 struct across;
+struct weights;
 }  // namespace kind
 
 template <class Kind>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/expr/comparison.hpp>
-#include <axfold/lanes/exponential.hpp>
+#include <axfold/lanes/derived.hpp>
 #include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -25,6 +25,7 @@ concept claimed = (!keeps_own_functions<X> || ...) && (operand<X> && ...);
 AXFOLD_COMPLEX_BY_LANE(sqrt)
 AXFOLD_COMPLEX_BY_LANE(exp)
 AXFOLD_COMPLEX_BY_LANE(log)
+AXFOLD_COMPLEX_BY_LANE(tanh)
 #undef AXFOLD_COMPLEX_BY_LANE
 
 template <class Base, class Power, int N>
@@ -64,13 +65,21 @@ AXFOLD_ON_LANES(pow)
 AXFOLD_ON_LANES(floor)
 AXFOLD_ON_LANES(round)
 AXFOLD_ON_LANES(isnan)
+AXFOLD_ON_LANES(isfinite)
+AXFOLD_ON_LANES(isinf)
+AXFOLD_ON_LANES(rsqrt)
+AXFOLD_ON_LANES(log1p)
+AXFOLD_ON_LANES(tanh)
+AXFOLD_ON_LANES(conj)
+AXFOLD_ON_LANES(real)
+AXFOLD_ON_LANES(imag)
 AXFOLD_ON_LANES(clamp)
 AXFOLD_ON_LANES(minimum)
 AXFOLD_ON_LANES(maximum)
 AXFOLD_ON_LANES(select)
 #undef AXFOLD_ON_LANES
 
-template <one_of<exp_of, log_of, pow_of> F>
+template <one_of<exp_of, log_of, pow_of, log1p_of, tanh_of> F>
 inline constexpr bool is_slow<F> = true;
 
 template <class... X>
@@ -106,6 +115,14 @@ AXFOLD_UNARY_FUNCTION(log, fractional_t<element_t<X>>, fractional_t<element_t<X>
 AXFOLD_UNARY_FUNCTION(floor, ranked_t<X>, ranked_t<X>)
 AXFOLD_UNARY_FUNCTION(round, ranked_t<X>, ranked_t<X>)
 AXFOLD_UNARY_FUNCTION(isnan, bool, arithmetic_t<X>)
+AXFOLD_UNARY_FUNCTION(isfinite, bool, fractional_t<element_t<X>>)
+AXFOLD_UNARY_FUNCTION(isinf, bool, fractional_t<element_t<X>>)
+AXFOLD_UNARY_FUNCTION(rsqrt, ordered_t<fractional_t<element_t<X>>>, fractional_t<element_t<X>>)
+AXFOLD_UNARY_FUNCTION(log1p, ordered_t<fractional_t<element_t<X>>>, fractional_t<element_t<X>>)
+AXFOLD_UNARY_FUNCTION(tanh, fractional_t<element_t<X>>, fractional_t<element_t<X>>)
+AXFOLD_UNARY_FUNCTION(conj, arithmetic_t<X>, arithmetic_t<X>)
+AXFOLD_UNARY_FUNCTION(real, real_t<arithmetic_t<X>>, arithmetic_t<X>)
+AXFOLD_UNARY_FUNCTION(imag, real_t<arithmetic_t<X>>, arithmetic_t<X>)
 #undef AXFOLD_UNARY_FUNCTION
 
 template <class X, class Y>
@@ -188,6 +205,7 @@ auto elementwise(F f, X&&... operands) {
 namespace axfold::inline AXFOLD_ISA {
 
 using detail::abs, detail::square, detail::sqrt, detail::exp, detail::log, detail::pow, detail::floor, detail::round;
+using detail::isfinite, detail::isinf, detail::rsqrt, detail::log1p, detail::tanh, detail::conj, detail::real, detail::imag;
 using detail::isnan, detail::clamp, detail::minimum, detail::maximum, detail::select, detail::cast, detail::elementwise;
 
 }  // namespace axfold::inline AXFOLD_ISA

@@ -18,6 +18,8 @@ struct square_of;
 struct abs_of;
 struct floor_of;
 struct round_of;
+struct conj_of;
+struct real_of;
 struct minimum_of;
 struct maximum_of;
 struct clamp_of;
@@ -33,7 +35,7 @@ concept ranking = one_of<F, minimum_of, maximum_of, clamp_of>;
 
 // It leaves the true value of an integer as it is. A cast is not among these: the user has asked for its type.
 template <class F, class T>
-concept transparent = one_of<F, promoting<T>, bounding<T>, floor_of, round_of>;
+concept transparent = one_of<F, promoting<T>, bounding<T>, floor_of, round_of, conj_of, real_of>;
 
 struct integer_range {
   long double low = 0, high = 0;

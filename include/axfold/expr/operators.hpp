@@ -38,6 +38,39 @@ AXFOLD_BINARY_OPERATOR(||, disjunction, unite(a, b), promoted_call<bool, bool>)
 #undef AXFOLD_MET
 #undef AXFOLD_BINARY_OPERATOR
 
+// By value, with the sign of a, and 0 for a zero divisor.
+template <class T>
+struct remainder_as {
+  template <class A, class B>
+  AXFOLD_INLINE auto operator()(const A& a, const B& b) const {
+    if constexpr (sizeof(value_t<A>) <= 4 && sizeof(value_t<B>) <= 4) {
+      const auto x = convert<double>(a), divisor = abs(convert<double>(b));
+      const auto rest = keep(divisor != 0, abs(x) - floor(abs(x) / divisor) * divisor);
+      return convert<T>(select(x < 0, -rest, rest));
+    } else {
+      const auto size = [](auto x) { return std::cmp_less(+x, 0) ? 0 - static_cast<std::uint64_t>(x) : static_cast<std::uint64_t>(x); };
+      return each_lane<T>(
+          [&](auto x, auto y) {
+            const std::uint64_t rest = y == 0 ? 0 : size(x) % size(y);
+            return static_cast<T>(std::cmp_less(+x, 0) ? 0 - rest : rest);
+          },
+          a, b);
+    }
+  }
+};
+
+template <class A, class B>
+  requires operand_pair<A, B>
+auto operator%(A&& a, B&& b) {
+  static_assert(std::integral<element_t<A>> && std::integral<element_t<B>>,
+                "axfold: % takes integers; for others write a - b * floor(a / b)");
+  auto x = widened<false>(to_expression(std::forward<A>(a)));
+  auto y = widened<false>(to_expression(std::forward<B>(b)));
+  using met = arithmetic_t<decltype(x), decltype(y)>;
+  using T = std::conditional_t<std::is_signed_v<value_t<decltype(x)>>, std::make_signed_t<met>, met>;
+  return made_from<A, B>(make_call<T>(remainder_as<T>{}, std::move(x), std::move(y)));
+}
+
 struct negation {
   AXFOLD_INLINE auto operator()(const auto& x) const { return -x; }
 };
@@ -66,7 +99,7 @@ auto operator!(X&& x) {
 // Argument-dependent lookup looks above for an expression, and here for a view or a tensor.
 namespace axfold::inline AXFOLD_ISA {
 
-using detail::operator+, detail::operator-, detail::operator*, detail::operator/;
+using detail::operator+, detail::operator-, detail::operator*, detail::operator/, detail::operator%;
 using detail::operator==, detail::operator!=, detail::operator<, detail::operator<=, detail::operator>,
     detail::operator>=;
 using detail::operator&&, detail::operator||, detail::operator!;

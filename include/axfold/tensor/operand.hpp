@@ -18,8 +18,57 @@ concept contiguous_elements = requires(T& range) {
   requires element<std::remove_pointer_t<decltype(std::data(range))>>;
 };
 
+// Known by its members, since Eigen may not have been included here.
+template <class T>
+concept eigen_object = requires {
+  typename T::Scalar;
+  typename T::StorageKind;
+};
+
+// A type that holds a fixed number of elements in itself, from its first byte on.
+template <class V>
+struct fixed_vector {};
+
+template <element T, std::size_t N>
+struct fixed_vector<T[N]> {
+  using type = T;
+  static constexpr index_t size = N;
+};
+
+template <element T, std::size_t N>
+struct fixed_vector<std::array<T, N>> : fixed_vector<T[N]> {};
+
+template <eigen_object V>
+  requires(std::same_as<V, typename V::PlainObject> && V::IsVectorAtCompileTime != 0 && V::SizeAtCompileTime > 0)
+struct fixed_vector<V> : fixed_vector<typename V::Scalar[std::size_t{V::SizeAtCompileTime}]> {};
+
+// That many of them, `pitch` bytes apart.
+template <class V, class Fixed = fixed_vector<std::remove_const_t<V>>>
+auto view_of_vectors(V* first, std::size_t count, std::size_t pitch = sizeof(V)) {
+  using T = std::conditional_t<std::is_const_v<V>, const typename Fixed::type, typename Fixed::type>;
+  return view<T, 2>(reinterpret_cast<T*>(first), {count, Fixed::size}, {pitch / sizeof(T), 1});
+}
+
+template <class T>
+using item_t = std::remove_cv_t<std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>>;
+
+template <class T>
+concept contiguous_vectors = requires(T& range) {
+  { std::begin(range) } -> std::contiguous_iterator;
+  std::size(range);
+  fixed_vector<item_t<T>>::size;
+};
+
 template <class T>
 struct standard_operand {};
+
+template <contiguous_vectors T>
+struct standard_operand<T> {
+  static constexpr bool owns_storage = !std::ranges::enable_borrowed_range<T>;
+  static constexpr mark_bits layout = mark::row_major | extent_marks(0, fixed_vector<item_t<T>>::size);
+
+  static auto view_of(auto& range) { return view_of_vectors(std::data(range), std::size(range)); }
+};
 
 template <element T>
 struct standard_operand<T> {
@@ -43,12 +92,6 @@ struct standard_operand<T> {
   }
 };
 
-// Known by its members, since Eigen may not have been included here.
-template <class T>
-concept eigen_object = requires {
-  typename T::Scalar;
-  typename T::StorageKind;
-};
 
 // interop/ specialises this for a type without const or reference. A specialisation has either
 //   view_of(x), and owns_storage, which tells whether that view dies with x; or

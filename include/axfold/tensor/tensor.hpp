@@ -16,6 +16,10 @@ enum class no_extents : std::uint8_t {};
 // For a result, all of whose elements are about to be written.
 struct unfilled {};
 
+// interop/ specialises this, with from(view), for the types that a tensor converts to.
+template <class Target>
+struct tensor_target {};
+
 }  // namespace axfold::detail
 
 namespace axfold {
@@ -101,6 +105,21 @@ class tensor : public detail::bases::shaped<std::conditional_t<Rank == 0, T, T*>
   template <std::integral... I>
   AXFOLD_PER_ISA const T& operator()(I... position) const {
     return data()[detail::offset_of(strides_, position...)];
+  }
+
+  AXFOLD_PER_ISA T& operator[](std::integral auto i) { return (*this)(i); }
+  AXFOLD_PER_ISA const T& operator[](std::integral auto i) const { return (*this)(i); }
+
+  // All elements, in row-major order.
+  [[nodiscard]] AXFOLD_PER_ISA T* begin() { return data(); }
+  [[nodiscard]] AXFOLD_PER_ISA const T* begin() const { return data(); }
+  [[nodiscard]] AXFOLD_PER_ISA T* end() { return data() + size(); }
+  [[nodiscard]] AXFOLD_PER_ISA const T* end() const { return data() + size(); }
+
+  template <class Target>
+    requires requires(view<const T, Rank> x) { detail::tensor_target<Target>::from(x); }
+  AXFOLD_PER_ISA operator Target() const {
+    return detail::tensor_target<Target>::from(view<const T, Rank>(*this));
   }
 
   AXFOLD_PER_ISA operator view<T, Rank>() & { return {data(), extents_, strides_}; }

@@ -68,6 +68,7 @@ class view : public detail::bases::shaped<T*, Rank> {
   AXFOLD_PER_ISA T& operator()(I... position) const {
     return data()[detail::offset_of(this->strides_, position...)];
   }
+  AXFOLD_PER_ISA T& operator[](std::integral auto i) const { return (*this)(i); }
 };
 
 }  // namespace axfold

@@ -1,7 +1,7 @@
 // What softmax, log_softmax and layer_norm share: their options, and one result of the operand's shape.
 #pragma once
 
-#include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/reduce/short_forms.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -1,4 +1,4 @@
-// reduce, and its short forms.
+// reduce: binds its op and options, and finds its outputs.
 #pragma once
 
 #include <axfold/algo/common/widened_operand.hpp>
@@ -15,7 +15,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class Op>
 using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind::keepdims, kind::along, kind::into,
                                 kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
-                                kind::compensated, kind::on, kind::across, kind::defer>;
+                                kind::compensated, kind::on, kind::across, kind::defer, kind::weights>;
 
 template <class Binding, call_facts Known, class X, std::size_t... I, class... Options>
 AXFOLD_AT_CALL auto reduce_now(X& x, std::index_sequence<I...> /*results*/, const Options&... options) {
@@ -38,10 +38,6 @@ AXFOLD_AT_CALL auto reduce_now(X& x, std::index_sequence<I...> /*results*/, cons
   }
   return returned<Binding, Options...>(outputs);
 }
-
-// No axis named means all of them.
-template <int... Axes>
-using short_axes = std::conditional_t<sizeof...(Axes) == 0, all_axes, axes<Axes...>>;
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
 
@@ -82,34 +78,6 @@ AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
                                        .has_new_outputs = !detail::has_option<detail::kind::into, Options...>};
     return detail::reduce_now<binding, known>(x, typename binding::each_result{}, options...);
   }
-}
-
-#define AXFOLD_SHORT_FORM(name)                                                                      \
-  template <int... Axes, operand X, option... Options>                                               \
-  AXFOLD_AT_CALL auto name(X&& x, Options&&... options) {                                            \
-    return axfold::reduce<op::name, detail::short_axes<Axes...>>(std::forward<X>(x),                 \
-                                                                 std::forward<Options>(options)...); \
-  }
-AXFOLD_SHORT_FORM(sum)
-AXFOLD_SHORT_FORM(prod)
-AXFOLD_SHORT_FORM(min)
-AXFOLD_SHORT_FORM(max)
-AXFOLD_SHORT_FORM(amax)
-AXFOLD_SHORT_FORM(mean)
-AXFOLD_SHORT_FORM(var)
-AXFOLD_SHORT_FORM(stddev)
-AXFOLD_SHORT_FORM(norm1)
-AXFOLD_SHORT_FORM(norm2)
-#undef AXFOLD_SHORT_FORM
-
-template <int... Axes, operand X, option... Options>
-AXFOLD_AT_CALL auto argmin(X&& x, Options&&... options) {
-  return axfold::min<Axes...>(std::forward<X>(x), index_only, std::forward<Options>(options)...);
-}
-
-template <int... Axes, operand X, option... Options>
-AXFOLD_AT_CALL auto argmax(X&& x, Options&&... options) {
-  return axfold::max<Axes...>(std::forward<X>(x), index_only, std::forward<Options>(options)...);
 }
 
 }  // namespace axfold::inline AXFOLD_ISA
