@@ -10,6 +10,14 @@
 #include <axfold/algo/scatter/gather.hpp>
 #include <axfold/algo/scatter/scatter.hpp>
 #include <axfold/algo/scatter/segments.hpp>
+#include <axfold/algo/elementwise/rms_norm.hpp>
+#include <axfold/algo/lines/moving.hpp>
+#include <axfold/algo/lines/scan.hpp>
+#include <axfold/algo/lines/topk.hpp>
+#include <axfold/algo/reduce/quantile.hpp>
+#include <axfold/algo/scatter/bincount.hpp>
+#include <axfold/algo/scatter/scatter_softmax.hpp>
+#include <axfold/expr/iota.hpp>
 #include <axfold/core/version.hpp>
 #include <axfold/cpu/simd/instruction_set.hpp>
 #include <axfold/expr/adaptors.hpp>

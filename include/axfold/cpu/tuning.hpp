@@ -81,4 +81,17 @@ inline constexpr index_t reread_tile_bytes = index_t{1} << 17;
 inline constexpr index_t softmax_block_bytes = 16384;
 inline constexpr index_t softmax_strip_bytes = 2048;
 
+// The windows of a moving reduction that are finished together.
+inline constexpr index_t moving_batch_bytes = 4096;
+
+// topk thins its candidates when there are this many too many, or k.
+inline constexpr index_t fewest_spare_candidates = 16;
+
+// A sorting network on packs is quicker than a selection in each slice up to this length.
+inline constexpr index_t longest_network = 64;
+
+// A selection leaves ranges of this length to the standard library, and any once it has made this many whole passes.
+inline constexpr index_t shortest_selection = 12;
+inline constexpr index_t selection_passes = 6;
+
 }  // namespace axfold::detail::inline AXFOLD_ISA::tuning

@@ -24,11 +24,18 @@ auto pair_up(const First& first, const Rest&... rest) {
 }
 
 template <class... Ops>
+inline constexpr bool has_user_op<op::many<Ops...>> = (has_user_op<Ops> || ...);
+
+template <class... Ops>
 struct definition<op::many<Ops...>> {
   static constexpr bool is_single = false;
   static constexpr bool has_index = (definition<Ops>::has_index || ...);
   static constexpr bool adds = (definition<Ops>::adds || ...);
   static constexpr bool needs_element = (definition<Ops>::needs_element || ...);
+
+  using step = void;
+  static constexpr bool resumes = false;
+  static constexpr bool widens = (definition<Ops>::widens || ...) && !has_user_op<op::many<Ops...>>;
 
   template <class Option>
   static constexpr bool takes = (definition<Ops>::template takes<Option> || ...);

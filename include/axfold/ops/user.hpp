@@ -17,6 +17,10 @@ concept user_op =
     std::is_class_v<Op> && std::copy_constructible<Op> &&
     (has_identity_for<Op, float> || has_identity_for<Op, int> || requires(const Op& op) { op.identity(); });
 
+// The same for any of the ops of `many`.
+template <class Op>
+inline constexpr bool has_user_op = user_op<Op>;
+
 template <class V, class Op>
 AXFOLD_INLINE auto identity_of(const Op& op) {
   if constexpr (has_identity_for<Op, V>)

@@ -68,4 +68,18 @@ inline constexpr index_t parallel_elements = index_t{1} << 16;
 // More tasks than threads, so that one slow thread does not hold up the rest.
 inline constexpr index_t tasks_per_thread = 4;
 
+// Lines along an axis are evaluated about this many elements at a time, and for `moving` at least this many windows'
+// sizes, since each chunk reads one more.
+inline constexpr index_t line_chunk_elements = 4096;
+inline constexpr index_t windows_in_chunk = 8;
+
+// Columns are walked in strips of up to this many, whose states stay in L1 or, for whole windows, in L2.
+inline constexpr index_t line_strip = 2048;
+inline constexpr index_t line_state_strip_bytes = 16384;
+inline constexpr index_t window_state_bytes = index_t{1} << 18;
+inline constexpr index_t line_scratch_stack_bytes = 36864;
+
+// A quantile copies as many slices at a time as stay in L1.
+inline constexpr index_t copied_slice_bytes = 16384;
+
 }  // namespace axfold::detail::inline AXFOLD_ISA::tuning

@@ -49,7 +49,7 @@ auto with_scatter_value(const scatter_value_work& given, T value, index_t thread
       .results = &results,
       .index = given.index.size == 8 ? static_cast<const erased_operand*>(&wide_index) : &narrow_index,
       .values = &values,
-      .starts = {self.is(given.out, given.extents.size()) ? nullptr : &self},
+      .start = self.is(given.out, given.extents.size()) ? nullptr : &self,
       .keeps = true,
       .old = has_states ? &old : nullptr};
   using driver = scatter_driver<std::enable_if_t<element<T>, scatter_work>>;

@@ -139,18 +139,16 @@ struct binding {
     if constexpr (op::needs_element && !has_if_empty) {
       if (status checked = check_has_elements(shape); !checked.ok()) return checked;
     }
-    if constexpr (with_positions) {
-      return [&]<std::size_t... I>(std::index_sequence<I...>) {
-        const auto highest = []<bool IsIndex, class T>() -> index_t {
-          if constexpr (IsIndex && integer<T>)
-            return highest_index<T>(masked);
-          else
-            return INT64_MAX;
-        };
-        return check_index_fits(std::min({highest.template operator()<is_index<I>, Out>()...}), shape.slice_size());
-      }(std::index_sequence_for<Out...>{});
-    }
+    if constexpr (with_positions) return check_index_fits(highest_index_in<Out...>(masked), shape.slice_size());
     return {};
+  }
+
+  // The highest index that all the outputs of indices hold.
+  template <class... Out>
+  static index_t highest_index_in(bool may_be_empty) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return std::min({highest_index<std::conditional_t<is_index<I> && integer<Out>, Out, index_t>>(may_be_empty)...});
+    }(std::index_sequence_for<Out...>{});
   }
 };
 

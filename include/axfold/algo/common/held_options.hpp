@@ -24,6 +24,14 @@ AXFOLD_REFUSE_HELD(segment_reduce, class Op, int Axis, )
 AXFOLD_REFUSE_HELD(softmax, int Axis, )
 AXFOLD_REFUSE_HELD(log_softmax, int Axis, )
 AXFOLD_REFUSE_HELD(layer_norm, int Axis, )
+AXFOLD_REFUSE_HELD(rms_norm, int Axis, )
+AXFOLD_REFUSE_HELD(scatter_softmax, int Axis, )
+AXFOLD_REFUSE_HELD(scan, class Op, int Axis, )
+AXFOLD_REFUSE_HELD(moving, class Op, int Axis, )
+AXFOLD_REFUSE_HELD(topk, int Axis, )
+AXFOLD_REFUSE_HELD(quantile, int... Axes, )
+AXFOLD_REFUSE_HELD(bincount, )
+AXFOLD_REFUSE_HELD(histogram, )
 #undef AXFOLD_REFUSE_HELD
 
 }  // namespace axfold::inline AXFOLD_ISA

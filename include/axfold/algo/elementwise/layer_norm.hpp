@@ -62,12 +62,14 @@ struct standardising : variance<T, Policy> {
   }
 };
 
+inline status check_eps(const char* call, double eps) {
+  if (every_lane(isfinite(doubles<1>(eps))) && eps >= 0) return {};
+  return status::failure(errc::invalid_argument, "%s: eps is %g; it must be finite and at least 0", call, eps);
+}
+
 template <>
 struct definition<standardise> : tuple_op<standardise> {
-  static status check(const standardise& op) {
-    if (every_lane(isfinite(doubles<1>(op.eps))) && op.eps >= 0) return {};
-    return status::failure(errc::invalid_argument, "layer_norm: eps is %g; it must be finite and at least 0", op.eps);
-  }
+  static status check(const standardise& op) { return check_eps("layer_norm", op.eps); }
 
   template <class T, class Policy>
   static standardising<T, Policy> bind(const standardise& op) {
@@ -78,11 +80,11 @@ struct definition<standardise> : tuple_op<standardise> {
 // A number as it is, and a vector turned to lie along the axis.
 template <int Axis, int Rank, class Weights>
 auto along_axis(const char* name, Weights& weights, const dims<Rank>& shape) {
-  static_assert(rank_of<Weights&> <= 1, "axfold: gamma and beta of layer_norm are each a vector or a number");
+  static_assert(rank_of<Weights&> <= 1, "axfold: gamma and beta are each a vector or a number");
   if constexpr (rank_of<Weights&> == 1) {
     return remap(to_expression(weights), [&](const dims<1>& length) {
       if (length[0] != shape.at(Axis)) {
-        raise(status::failure(errc::shape_mismatch, "layer_norm: %s has length %lld, but axis %d of %s has extent %lld",
+        raise(status::failure(errc::shape_mismatch, "%s has length %lld, but axis %d of %s has extent %lld",
                               name, printed(length[0]), Axis, list_text(shape).c_str(), printed(shape.at(Axis))));
       }
       axis_map<1, Rank> map;
@@ -92,6 +94,21 @@ auto along_axis(const char* name, Weights& weights, const dims<Rank>& shape) {
   } else {
     return to_expression(weights);
   }
+}
+
+// Assigns normalised(), or under `where` normalised(mask) inside it and 0 outside.
+template <class X, int Rank, class... Options>
+auto deliver_normalised(const dims<Rank>& shape, const auto& normalised, const Options&... options) {
+  const auto fill = [&](const auto& out) {
+    const execution executor{{}, executor_among(options...)};
+    if constexpr (has_option<kind::where, Options...>) {
+      const auto& mask = mask_among(shape, options...);
+      axfold::assign(out, select(mask, normalised(axfold::where(mask)), 0), executor);
+    } else {
+      axfold::assign(out, normalised(), executor);
+    }
+  };
+  return deliver_same_shape<X>(shape, fill, options...);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
@@ -107,19 +124,10 @@ auto layer_norm(X&& x, Gamma&& gamma, Beta&& beta, detail::parameter eps, const 
     const auto [frame, mean, rest, scale] =
         axfold::reduce<detail::standardise, axes<axis>>(values, detail::standardise{eps}, keepdims, defer, mask...);
     const auto measured = detail::make_call<detail::value_t<decltype(mean)>>(detail::measuring{}, values, frame);
-    return (measured - mean - rest) * scale * detail::along_axis<axis>("gamma", gamma, values.shape) +
-           detail::along_axis<axis>("beta", beta, values.shape);
+    return (measured - mean - rest) * scale * detail::along_axis<axis>("layer_norm: gamma", gamma, values.shape) +
+           detail::along_axis<axis>("layer_norm: beta", beta, values.shape);
   };
-  const auto fill = [&](const auto& out) {
-    const detail::execution executor{{}, detail::executor_among(options...)};
-    if constexpr (detail::has_option<detail::kind::where, Options...>) {
-      const auto& mask = detail::mask_among(values.shape, options...);
-      axfold::assign(out, detail::select(mask, normalised(axfold::where(mask)), 0), executor);
-    } else {
-      axfold::assign(out, normalised(), executor);
-    }
-  };
-  return detail::deliver_same_shape<X>(values.shape, fill, options...);
+  return detail::deliver_normalised<X>(values.shape, normalised, options...);
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

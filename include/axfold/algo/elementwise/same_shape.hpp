@@ -1,4 +1,4 @@
-// What softmax, log_softmax and layer_norm share: their options, and one result of the operand's shape.
+// What the softmaxes and the norms share: their options, and one result of the operand's shape.
 #pragma once
 
 #include <axfold/algo/reduce/short_forms.hpp>
@@ -6,10 +6,10 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // Calls fill(view) with the output of `into`, or with a new result of the family of X, which it returns.
-template <class X, int Rank, class Fill, class... Options>
+template <class X, class... MoreKinds, int Rank, class Fill, class... Options>
 auto deliver_same_shape(const dims<Rank>& shape, const Fill& fill, const Options&... options) {
-  accepted<void, kind::into, kind::on, kind::where, kind::result_as>::check<Options...>();
-  static_assert(!complex_number<element_t<X&>>, "axfold: softmax, log_softmax and layer_norm take real elements");
+  accepted<void, kind::into, kind::on, kind::where, kind::result_as, MoreKinds...>::template check<Options...>();
+  static_assert(!complex_number<element_t<X&>>, "axfold: softmax and the norms take real elements");
   using result = named_type_t<kind::result_as, fractional_t<element_t<X&>>, Options...>;
   if constexpr (has_option<kind::into, Options...>) {
     const auto& views = get_option<kind::into>(options...).views;

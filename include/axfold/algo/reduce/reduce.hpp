@@ -17,6 +17,12 @@ using reduce_options = accepted<Op, kind::nan, kind::index, kind::index_as, kind
                                 kind::scaled, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
                                 kind::compensated, kind::on, kind::across, kind::defer, kind::weights>;
 
+// Stands for `weights` once they have gone into the operand. weights.hpp has the call that puts them there.
+struct weights_taken : option_of<kind::weights> {};
+
+template <class... Options>
+concept has_weights = has_option<kind::weights, Options...> && !one_of<weights_taken, Options...>;
+
 template <class Binding, call_facts Known, class X, std::size_t... I, class... Options>
 AXFOLD_AT_CALL auto reduce_now(X& x, std::index_sequence<I...> /*results*/, const Options&... options) {
   constexpr int rank = Known.layout.rank;
@@ -48,6 +54,7 @@ template <class T>
 concept option = requires { typename std::remove_cvref_t<T>::option_kind; } || reduction_op<std::remove_cvref_t<T>>;
 
 template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Options>
+ requires(!detail::has_weights<Options...>)
 AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   decltype(auto) x = detail::reduced_operand<Op, Options...>(std::forward<Given>(given));

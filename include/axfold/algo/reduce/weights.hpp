@@ -13,8 +13,6 @@ struct weighting : option_of<kind::weights> {
   Expression weights;
 };
 
-// Stands for the option once its weights have gone into the operand.
-struct weights_taken : option_of<kind::weights> {};
 
 // The weights, which must broadcast to that shape.
 template <int Rank, class... Options>
@@ -39,7 +37,7 @@ auto weights(Weights&& each) {
 }
 
 template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Options>
-  requires(detail::has_option<detail::kind::weights, Options...> && !detail::one_of<detail::weights_taken, Options...>)
+  requires detail::has_weights<Options...>
 auto reduce(Given&& given, const Options&... options) {
   using namespace detail;
   static_assert(takes_weights<Op>, "axfold: only sum, mean, var and stddev take weights");

@@ -37,10 +37,12 @@ class erased_operand {
     return {buffer, box.lanes.extent * size_};
   }
 
-  // All of it, to an output that has elements.
-  void write(const strided& out, index_span extents, const executor_ref& executor) const {
+  // All of it, or a box from `start` on, to an output that has elements.
+  void write(const strided& out, index_span extents, const executor_ref& executor, const index_t* start = nullptr) const {
     strided* const operands = AXFOLD_STACK_ARRAY(strided, leaves_.size() + 1);
     *std::copy(leaves_.begin(), leaves_.end(), operands) = out;
+    for (std::size_t i = 0; start != nullptr && i < leaves_.size(); ++i)
+      operands[i].data = address_at(leaves_[i], start, static_cast<int>(extents.size()));
     run_map({operands, leaves_.size() + 1}, extents, step_, executor);
   }
 
@@ -118,6 +120,18 @@ class erased_operand {
 
   aligned_bytes storage_;
 };
+
+// The loops over the axes that are not reduced, in the order of the values' memory. `valid` may be null.
+inline void make_kept_loops(loop_nest& nest, const erased_operand& values, const erased_operand* valid,
+                            std::span<const strided> outputs, index_span extents, axis_bits reduced) {
+  const auto sources = values.leaves();
+  const auto masks = valid != nullptr ? valid->leaves() : sources.first(0);
+  const std::size_t count = sources.size() + masks.size() + outputs.size();
+  auto* const operands = AXFOLD_STACK_ARRAY(strided, count);
+  std::copy(outputs.begin(), outputs.end(),
+            std::copy(masks.begin(), masks.end(), std::copy(sources.begin(), sources.end(), operands)));
+  make_loops(nest, {operands, count}, sources, extents, ~reduced);
+}
 
 // What the leaves point into must outlive it.
 template <class Formula>

@@ -4,6 +4,7 @@
 #include <axfold/algo/reduce/reduce.hpp>
 #include <axfold/algo/scatter/index_check.hpp>
 #include <axfold/cpu/simd/indirect.hpp>
+#include <axfold/expr/adaptors.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -132,6 +133,39 @@ auto widen(const gathering<Table, Index, Rank, Wraps>& formula) {
       {widen<How>(table), index}, formula.tables, formula.rule, formula.index_extents, formula.index_leaves};
 }
 
+template <class X, class Index, class... Options>
+consteval void check_gather() {
+  accepted<void, kind::bounds>::check<Options...>();
+  static_assert(!one_of<bounds::drop_t, Options...>, "axfold: gather needs a value for every index, so it cannot drop");
+  static_assert(!defers<decltype(expression_t<X>::formula)> && !defers<decltype(expression_t<Index>::formula)>,
+                "axfold: gather takes no deferred reduction; eval it first");
+}
+
+// `laid` is the index with the result's axes, and `index` the same as its errors are to name it.
+template <bool Wraps, class Table, int From, class Index, int IndexRank, int Rank>
+auto gathered(expression<Table, From> table, const expression<Index, Rank>& laid, const expression<Index, IndexRank>& index,
+              const index_rule& rule, const dims<Rank>& shape) {
+  require(check_extents(shape));
+  expression<gathering<Table, Index, IndexRank, Wraps>, Rank> result{
+      {{table.formula, laid.formula}, {}, rule, index.shape, index.leaves}, shape, {}, keep_both(std::move(table.owned), laid.owned)};
+  put_leaves(put_leaves(result.leaves.data(), table), laid);
+  for (std::size_t i = 0; i < table.leaves.size(); ++i) {
+    // The leaf takes the whole axis as one element, so that the tests for overlap see all that may be read.
+    strided leaf = result.leaves[i];
+    const index_t stride = std::exchange(leaf.stride[rule.axis], 0);
+    const index_t reach = table.size() > 0 ? stride * (rule.extent - 1) : 0;
+    const index_t origin = std::max<index_t>(-reach, 0);
+    leaf.data -= origin;
+    leaf.size += absolute(reach);
+    for (int other = 0; other < Rank; ++other) leaf.stride[other] *= result.extent(other) > 1 ? 1 : 0;
+    address_range range = addresses(leaf, result.shape);
+    range.last += leaf.size - 1;
+    result.leaves[i] = detail::leaf<Rank>::of(leaf);
+    result.formula.tables[i] = {origin, stride, range};
+  }
+  return result;
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA
 
 namespace axfold::inline AXFOLD_ISA {
@@ -141,12 +175,9 @@ namespace axfold::inline AXFOLD_ISA {
 template <int Axis, operand X, operand Index, option... Options>
 auto gather(X&& x, Index&& index, const Options&... /*options*/) {
   using namespace detail;
-  accepted<void, kind::bounds>::check<Options...>();
-  static_assert(!one_of<bounds::drop_t, Options...>, "axfold: gather needs a value for every index, so it cannot drop");
+  check_gather<X, Index, Options...>();
   auto table = to_expression(std::forward<X>(x));
   const auto positions = to_expression(std::forward<Index>(index));
-  static_assert(!defers<decltype(table.formula)> && !defers<decltype(positions.formula)>,
-                "axfold: gather takes no deferred reduction; eval it first");
   constexpr int rank = std::max(table.rank, 1);
   constexpr int axis = resolve_axis<Axis, rank>();
   const auto extents = at_least_a_line(table.shape);
@@ -154,30 +185,37 @@ auto gather(X&& x, Index&& index, const Options&... /*options*/) {
   const auto rule = rule_for<decltype(positions), Options...>("gather", axis, extents.at(axis));
   if (!rule.is_line) require(check_scatter_shapes(extents, laid.shape, axis, rule.call, "operand"));
 
-  using formula = gathering<decltype(table.formula), decltype(laid.formula), rank, one_of<bounds::wrap_t, Options...>>;
-  expression<formula, rank> result{{{table.formula, laid.formula}, {}, rule, laid.shape, laid.leaves},
-                                   rule.is_line ? extents : laid.shape,
-                                   {},
-                                   keep_both(std::move(table.owned), laid.owned)};
-  result.shape.at(axis) = laid.extent(axis);
-  require(check_extents(result.shape));
-  put_leaves(put_leaves(result.leaves.data(), table), laid);
-  for (std::size_t i = 0; i < table.leaves.size(); ++i) {
-    // The leaf takes the whole axis as one element, so that the tests for overlap see all that may be read.
-    strided leaf = result.leaves[i];
-    const index_t stride = std::exchange(leaf.stride[axis], 0);
-    const index_t reach = product(extents) > 0 ? stride * (extents.at(axis) - 1) : 0;
-    const index_t origin = std::max<index_t>(-reach, 0);
-    leaf.data -= origin;
-    leaf.size += absolute(reach);
-    for (int other = 0; other < rank; ++other) leaf.stride[other] *= result.extent(other) > 1 ? 1 : 0;
-    address_range range = addresses(leaf, result.shape);
-    range.last += leaf.size - 1;
-    result.leaves[i] = detail::leaf<rank>::of(leaf);
-    result.formula.tables[i] = {origin, stride, range};
-  }
+  auto shape = rule.is_line ? extents : laid.shape;
+  shape.at(axis) = laid.extent(axis);
+  auto result = gathered<one_of<bounds::wrap_t, Options...>>(std::move(table), laid, laid, rule, shape);
   constexpr mark_bits marks = marks_at_rank<X, rank> | (marks_of<Index> & mark::transient);
   return with_marks<marks>(std::move(result));
+}
+
+// The same for an index of any rank, whose axes take the place of that one.
+template <int Axis, operand X, operand Index, option... Options>
+auto take(X&& x, Index&& index, const Options&... options) {
+  using namespace detail;
+  constexpr int from = rank_of<X>, added = rank_of<Index>, rank = from + added - 1;
+  constexpr int axis = resolve_axis<Axis, from>();
+  if constexpr (added == 0) {
+    return axfold::chip<axis>(axfold::gather<axis>(std::forward<X>(x), std::forward<Index>(index), options...), 0);
+  } else {
+    check_gather<X, Index, Options...>();
+    const auto table = to_expression(std::forward<X>(x));
+    const auto positions = to_expression(std::forward<Index>(index));
+    axis_map<from, rank> table_axes;
+    axis_map<added, rank> index_axes;
+    for (int i = 0; i < from; ++i) table_axes.take(i <= axis ? i : i + added - 1, i, table.shape);
+    for (int i = 0; i < added; ++i) index_axes.take(axis + i, i, positions.shape);
+    auto shape = table_axes.extents;
+    std::copy(positions.shape.begin(), positions.shape.end(), shape.begin() + axis);
+    const auto mapped = [](const auto& e, const auto& map) { return remap(e, [&](const auto& /*extents*/) { return map; }); };
+    index_rule rule = rule_for<decltype(positions), Options...>("take", axis, table.extent(axis));
+    rule.is_line = false;
+    return with_marks<(marks_of<X, Index> & mark::transient)>(gathered<one_of<bounds::wrap_t, Options...>>(
+        mapped(table, table_axes), mapped(as_index(positions), index_axes), as_index(positions), rule, shape));
+  }
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

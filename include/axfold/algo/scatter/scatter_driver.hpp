@@ -246,8 +246,8 @@ class scatter_driver {
     for (std::size_t axis = 0; axis < work_.extents.size(); ++axis)
       all_finished &= std::cmp_equal(axis, work_.rule.axis) || work_.extents[axis] == work_.out_extents[axis];
     for (std::size_t i = 0; i < work_.outputs.size(); ++i) {
-      if (work_.starts[i] != nullptr && (!all_finished || (work_.keeps && i == 0)))
-        work_.starts[i]->write(work_.outputs[i], work_.out_extents, executor);
+      const erased_operand* const start = i == 0 ? work_.start : work_.other_starts[i - 1];
+      if (start != nullptr && (!all_finished || (work_.keeps && i == 0))) start->write(work_.outputs[i], work_.out_extents, executor);
     }
   }
 

@@ -27,7 +27,7 @@ class scatter_guard {
 
  private:
   static bool hits_few(const Work& work) {
-    return work.starts == decltype(work.starts){} &&
+    return work.start == nullptr && work.other_starts.empty() &&
            product(work.extents) < product(work.out_extents) / tuning::backup_ratio;
   }
 

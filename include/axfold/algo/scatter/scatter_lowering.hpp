@@ -81,6 +81,22 @@ std::tuple<Out...> empty_results(const Results& results) {
   return values;
 }
 
+template <std::size_t I, class Out>
+struct empty_result : formula_operand<constant<Out>> {
+  using formula_operand<constant<Out>>::formula_operand;
+};
+
+// The same as operands.
+template <class Each, class... Out>
+struct empty_slot;
+
+template <std::size_t... I, class... Out>
+struct empty_slot<std::index_sequence<I...>, Out...> : empty_result<I, Out>... {
+  empty_slot(const std::tuple<Out...>& values, int rank) : empty_result<I, Out>(to_expression(std::get<I>(values)), rank)... {}
+
+  std::array<const erased_operand*, sizeof...(Out)> outputs{static_cast<const empty_result<I, Out>*>(this)...};
+};
+
 template <class Op, class Binding, class... Out, class Source, class Index, class Mask, class Old, int Rank,
           class... Options>
 void scatter_into(std::span<const strided> outputs, const scatter_operands<Source, Index, Mask, Old, Rank>& in,
@@ -115,9 +131,7 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   auto old_valid = erased_as<bool>(taking_part<masks_nan>(first_elements, no_operand{}), Rank);
   auto kept = erased_as<first, converting_result>(only_if<keeps>(in.old), Rank);
   auto everything = erased_as<bool>(only_if<(masked && takes_old)>(to_expression(true)), Rank);
-  const auto empty = empty_results<Out...>(results);
-  const auto empty_first = erased_as<first>(to_expression(std::get<0>(empty)), Rank);
-  const auto empty_last = formula_operand(to_expression(std::get<sizeof...(Out) - 1>(empty)), Rank);
+  const empty_slot<std::index_sequence_for<Out...>, Out...> empty(empty_results<Out...>(results), Rank);
 
   const bool in_place = std::same_as<self, first> && keeps && address_of(kept)->is(outputs[0], Rank);
   for (erased_operand* each : {address_of(old), address_of(old_valid), address_of(kept)}) {
@@ -146,10 +160,8 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
                             .values = &values,
                             .valid = or_everything(address_of(valid)),
                             .chosen = address_of(chosen),
-                            .starts = {in_place ? nullptr
-                                       : keeps  ? address_of(kept)
-                                                : static_cast<const erased_operand*>(&empty_first),
-                                       sizeof...(Out) > 1 ? &empty_last : nullptr},
+                            .start = in_place ? nullptr : keeps ? address_of(kept) : empty.outputs[0],
+ .other_starts = std::span(empty.outputs).subspan(1),
                             .keeps = keeps,
                             .old = outgrows ? address_of(so_far) : address_of(old),
                             .old_valid = or_everything(address_of(old_valid))};
@@ -157,7 +169,7 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   const std::array sources{address_of(index), address_of(values), address_of(valid), address_of(chosen)};
   // Nobody sees a new tensor after a failure.
   const bool seen = in_place || has_option<kind::into, Options...>;
-  constexpr bool throws = user_op<Op> || may_throw<std::tuple<Source, Index, Mask, Old>>;
+  constexpr bool throws = has_user_op<Op> || may_throw<std::tuple<Source, Index, Mask, Old>>;
   const auto at_once = [&] {
     if constexpr (throws) {
       const scatter_guard<scatter_work, Out...> guard(erased, seen);

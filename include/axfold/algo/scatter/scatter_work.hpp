@@ -100,8 +100,10 @@ struct scatter_work {
   const erased_operand* valid = nullptr;   // which of them take part
   const erased_operand* chosen = nullptr;  // the mask of `where` alone
 
-  // What each output starts as, unless it already holds that. Without `keeps`, it is the result of an empty slot.
-  std::array<const erased_operand*, 2> starts{};
+  // What the first output starts as, unless it already holds that. Without `keeps`, it is the result of an empty slot,
+  // as it is for the others.
+  const erased_operand* start = nullptr;
+  std::span<const erased_operand* const> other_starts{};
   bool keeps = false;
   const erased_operand* old = nullptr;  // the first elements of states
   const erased_operand* old_valid = nullptr;

@@ -23,12 +23,7 @@ class segment_driver {
  public:
   segment_driver(const segment_work& work, const executor_ref& executor) : work_(work), executor_(executor) {
     const auto sources = work.values->leaves();
-    const auto masks = work.valid != nullptr ? work.valid->leaves() : sources.first(0);
-    const std::size_t count = sources.size() + masks.size() + work.outputs.size();
-    auto* const operands = static_cast<strided*>(__builtin_alloca(count * sizeof(strided)));
-    std::copy(work.outputs.begin(), work.outputs.end(),
-              std::copy(masks.begin(), masks.end(), std::copy(sources.begin(), sources.end(), operands)));
-    make_loops(nest_, {operands, count}, sources, work.extents, ~axis_bit(work.axis));
+    make_kept_loops(nest_, *work.values, work.valid, work.outputs, work.extents, axis_bit(work.axis));
     const bool closer = pitch_of(sources, nest_[0].axis) < pitch_of(sources, work.axis);
     const bool by_columns = closer && nest_[0].extent > 1;
     const bool in_place = work.values->in_place(work.axis, nest_[0], false);

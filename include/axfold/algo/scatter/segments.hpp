@@ -12,7 +12,6 @@ namespace axfold::inline AXFOLD_ISA {
 template <reduction_op Op, int Axis, operand Given, operand Offsets, option... Options>
 auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options) {
   using namespace detail;
-  static_assert(definition<Op>::is_single, "axfold: segment_reduce takes one op, not op::many");
   accepted<Op, kind::nan, kind::index, kind::index_as, kind::into, kind::where, kind::if_empty, kind::accumulate_as,
            kind::result_as, kind::on>::template check<Options...>();
   static_assert(rank_of<Offsets&> == 1 && integer<element_t<Offsets&>>, "axfold: offsets are integers of rank 1");
@@ -47,15 +46,7 @@ auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options)
     const segment_work erased{&values, address_of(valid), &starts, outputs, &results, x.shape, axis, extents.at(axis)};
     const std::array sources{address_of(values), address_of(valid)};
     starts.keep_clear_of(outputs, extents, bounds.shape);
-    constexpr bool throws = user_op<Op> || may_throw<std::remove_const_t<decltype(x)>> ||
-                            may_throw<std::remove_const_t<decltype(chosen)>> ||
-                            any_defers<decltype(x), decltype(chosen)>;
-    [[maybe_unused]] const auto guard = [&] {
-      if constexpr (throws && has_option<kind::into, Options...>)
-        return output_guard<canonical_t<typename Views::value_type>...>(outputs, extents);
-      else
-        return absent{};
-    }();
+    [[maybe_unused]] const auto guard = guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
     const auto at_once = [&] {
       for (erased_operand* each : sources) {
         if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);

@@ -64,7 +64,7 @@ template <class Binding>
 consteval void check_empty_slots() {
   static_assert(!(Binding::op::needs_element && std::integral<typename Binding::element>) || Binding::has_if_empty ||
                     Binding::only_index,
-                "axfold: min and max of integers need if_empty(value), for a slot or a segment that receives nothing");
+                "axfold: min and max of integers need if_empty(value), for a result that has no element");
 }
 
 template <class Binding, bool Keeps, class... Out, class Reducer, class... Options>
@@ -81,8 +81,7 @@ std::array<strided, sizeof...(Views)> checked_outputs(const dims<Rank>& extents,
     if (!given.empty() || product(extents) != 1) require(check_output_shape(given, extents));
   };
   (check(views.extents()), ...);
-  using last = typename type_list<typename Views::value_type...>::template at<sizeof...(Views) - 1>;
-  if constexpr (Binding::with_positions && integer<last>) require(check_index_fits(highest_index<last>(true), length));
+  if constexpr (Binding::with_positions) require(check_index_fits(Binding::template highest_index_in<typename Views::value_type...>(true), length));
   const std::array<strided, sizeof...(Views)> outputs{with_rank(erase(views), Views::rank, Rank)...};
   if (product(extents) > 0) require(check_outputs_apart(outputs, extents));
   return outputs;
