@@ -22,25 +22,6 @@ using ax::index_t;
 template <class T>
 constexpr index_t capacity = std::is_same_v<T, float> ? 1 << 26 : 1 << 23;
 
-void bare_read(const void* data, index_t bytes) {
-#ifdef __AVX512F__
-  constexpr index_t width = 64;
-#elif defined(__AVX2__)
-  constexpr index_t width = 32;
-#else
-  constexpr index_t width = 16;
-#endif
-  using words [[gnu::vector_size(width), gnu::may_alias]] = std::int64_t;
-  const auto* p = static_cast<const words*>(data);
-  const index_t n = bytes / width / 4;
-  words a{}, b{}, c{}, d{};
-  for (index_t i = 0; i < n; ++i) a ^= p[i], b ^= p[n + i], c ^= p[2 * n + i], d ^= p[3 * n + i];
-  a ^= b ^ c ^ d;
-  std::int64_t folded = 0;
-  for (index_t lane = 0; lane < width / 8; ++lane) folded ^= a[lane];
-  benchmark::DoNotOptimize(folded);
-}
-
 // Each job says how axfold spells it, how Eigen's Tensor does, and where it can, how Eigen's Array does.
 // x and y are two inputs of one shape; only the distance reads y.
 struct job {
@@ -183,7 +164,7 @@ void compare(const std::string& kind, Extents... extents) {
   const auto out_view = std::apply([&](auto... e) { return ax::view<result, rank>(out->data(), {e...}); }, to);
   const std::function<void()> mine = [=] { Job::mine(x_view, y_view, ax::axes<Axes...>{}, ax::into(out_view)); };
   harness::add(name + "/axfold", bytes, mine);
-  harness::add(name + "/bare read", bytes, [=] { bare_read(x, bytes); });
+  harness::add(name + "/bare read", bytes, [=] { harness::bare_read(x, bytes); });
 
   const auto on_tensor = [=] {
     using eigen = typename element<T>::eigen;

@@ -152,6 +152,7 @@ def main() -> None:
         "peers": print_peers,
         "peers_plain_x86_64": print_peers,
         "jobs": print_jobs,
+        "family": print_jobs,
         "sweep": print_sweep,
         "costs": print_costs,
         "compose": print_costs,

@@ -33,6 +33,26 @@ inline void add(const std::string& name, index_t bytes, const std::function<void
   add_prepared(name, bytes, [run] { return run; });
 }
 
+// Loads each byte once, from an address that is aligned to a cache line.
+inline void bare_read(const void* data, index_t bytes) {
+#ifdef __AVX512F__
+  constexpr index_t width = 64;
+#elif defined(__AVX2__)
+  constexpr index_t width = 32;
+#else
+  constexpr index_t width = 16;
+#endif
+  using words [[gnu::vector_size(width), gnu::may_alias]] = std::int64_t;
+  const auto* p = static_cast<const words*>(data);
+  const index_t n = bytes / width / 4;
+  words a{}, b{}, c{}, d{};
+  for (index_t i = 0; i < n; ++i) a ^= p[i], b ^= p[n + i], c ^= p[2 * n + i], d ^= p[3 * n + i];
+  a ^= b ^ c ^ d;
+  std::int64_t folded = 0;
+  for (index_t lane = 0; lane < width / 8; ++lane) folded ^= a[lane];
+  benchmark::DoNotOptimize(folded);
+}
+
 // `Count` elements in [0, 1), or in [0, 100) for integers, aligned to a cache line and made on first use.
 template <class T, index_t Count>
 const T* random_data() {

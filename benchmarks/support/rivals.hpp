@@ -36,6 +36,18 @@ void add_rivals(const std::string& name, const std::string& rival, index_t bytes
   add_one(rival, theirs);
 }
 
+template <class T, class... I>
+auto shaped(T* data, I... extents) {
+  return axfold::view<T, sizeof...(I)>(data, {extents...});
+}
+
+inline std::vector<int> random_indices(index_t count, int below) {
+  std::minstd_rand random(2);
+  std::vector<int> indices(static_cast<std::size_t>(count));
+  for (int& each : indices) each = static_cast<int>(random() % static_cast<unsigned>(below));
+  return indices;
+}
+
 // A size that the compiler cannot see.
 inline index_t at_run_time(index_t size) {
   benchmark::DoNotOptimize(size);
