@@ -23,20 +23,24 @@ float* output() {
 }
 
 template <class T>
-void add_cumsum(const std::string& type) {
-  const auto x = shaped(harness::random_data<T, 2 * size>(), size / 1024, at_run_time(1024));
+void add_cumsum(const std::string& name, index_t length) {
+  const auto x = shaped(harness::random_data<T, 2 * size>(), size / length, at_run_time(length));
   add_rivals<T>(
-      "cumsum along rows of " + type, "a loop", x.size() * index_t{sizeof(T)}, size,
+      "cumsum " + name, "a loop", x.size() * index_t{sizeof(T)}, size,
       [=](T* out) { ax::cumsum<1>(x, ax::into(ax::view<T, 2>(out, x.extents()))); },
       [=](T* out) {
-        for (index_t i = 0; i < size; i += x.extent(1)) std::partial_sum(x.data() + i, x.data() + i + x.extent(1), out + i);
+        for (index_t i = 0; i < size; i += x.extent(1))
+          std::partial_sum(x.data() + i, x.data() + i + x.extent(1), out + i);
       });
 }
 
 void add_scans() {
-  add_cumsum<float>("float");
-  add_cumsum<double>("double");
-  add("cumsum down columns/axfold", bytes, [] { ax::cumsum<0>(shaped(floats(), 1024, 1024), ax::into(shaped(output(), 1024, 1024))); });
+  add_cumsum<float>("along rows", 1024);
+  add_cumsum<float>("of one series", size);
+  add_cumsum<double>("along rows of double", 1024);
+  add_cumsum<double>("of one series of double", size);
+  add("cumsum down columns/axfold", bytes,
+      [] { ax::cumsum<0>(shaped(floats(), 1024, 1024), ax::into(shaped(output(), 1024, 1024))); });
   add("cumsum down columns/a copy", bytes, [] { std::copy_n(floats(), size, output()); });
 
   const auto moving_mean = [](index_t window, float* out) {
@@ -98,7 +102,8 @@ void add_together() {
 void add_layers() {
   const std::vector<int> values = harness::random_indices(size, 256);
   add_rivals<index_t>(
-      "bincount of 256 values", "a loop", bytes, 256, [=](index_t* out) { ax::bincount(values, 256, ax::into(shaped(out, 256))); },
+      "bincount of 256 values", "a loop", bytes, 256,
+      [=](index_t* out) { ax::bincount(values, 256, ax::into(shaped(out, 256))); },
       [=](index_t* out) {
         std::fill_n(out, 256, 0);
         for (const int each : values) ++out[each];
@@ -115,12 +120,14 @@ void add_layers() {
   add_rivals<float>(
       "rms_norm of rows", "a loop", bytes, size,
       [=](float* out) {
-        ax::rms_norm<1>(shaped(floats(), 1024, width), shaped(floats() + size, width), 1e-6, ax::into(shaped(out, 1024, width)));
+        ax::rms_norm<1>(shaped(floats(), 1024, width), shaped(floats() + size, width), 1e-6,
+                        ax::into(shaped(out, 1024, width)));
       },
       [=](float* out) {
         const float* const gamma = floats() + size;
         for (const float* row = floats(); row != gamma; row += width, out += width) {
-          const float scale = 1 / std::sqrt(std::inner_product(row, row + width, row, 0.F) / static_cast<float>(width) + 1e-6F);
+          const float scale =
+              1 / std::sqrt(std::inner_product(row, row + width, row, 0.F) / static_cast<float>(width) + 1e-6F);
           for (index_t i = 0; i < width; ++i) out[i] = row[i] * scale * gamma[i];
         }
       });
@@ -129,7 +136,9 @@ void add_layers() {
   const std::vector<int> to = harness::random_indices(size, nodes);
   add_rivals<float>(
       "scatter_softmax", "a loop", bytes, size,
-      [=](float* out) { ax::scatter_softmax<0>(shaped(floats(), size), to, ax::num_slots(nodes), ax::into(shaped(out, size))); },
+      [=](float* out) {
+        ax::scatter_softmax<0>(shaped(floats(), size), to, ax::num_slots(nodes), ax::into(shaped(out, size)));
+      },
       [=](float* out) {
         std::vector<float> peaks(nodes), totals(nodes);
         const float* const x = floats();

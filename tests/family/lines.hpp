@@ -43,8 +43,9 @@ void for_each_tensor(std::uint64_t seed, const Check& check) {
     if (trial % 5 == 0) extents = {1, random.between(1, 2), random.between(4000, 9000), trial % 10 == 0 ? 1 : 17};
     if (trial % 5 == 1) extents = {1, 2, random.between(1, 70), random.between(2000, 2200)};
     const index_t rarity = trial % 3 == 0 ? 10 : 3000;
-    const support::strided<float> x(trial % 4 == 0 ? support::row_major(extents) : support::random_layout(random, extents),
-                                    1e9F, [&](const index4&) { return draw(random, rarity); });
+    const support::strided<float> x(
+        trial % 4 == 0 ? support::row_major(extents) : support::random_layout(random, extents), 1e9F,
+        [&](const index4&) { return draw(random, rarity); });
     CAPTURE(trial, x.shape);
     check(x, random, ax::on(trial % 2 == 0 ? pool : alone));
   }

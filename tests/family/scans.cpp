@@ -88,7 +88,9 @@ TEST_CASE("windows are views of an operand or an expression") {
 TEST_CASE("a bad window is refused before anything is written") {
   const std::vector<float> x(4, 1);
   std::vector<float> out(2, 7);
-  const auto moving = [&](index_t size) { return [&, size] { ax::moving<op::mean, 0>(x, size, ax::nan::omit, ax::into(out)); }; };
+  const auto moving = [&](index_t size) {
+    return [&, size] { ax::moving<op::mean, 0>(x, size, ax::nan::omit, ax::into(out)); };
+  };
   CHECK(fails_with(ax::errc::invalid_argument, moving(0), {"moving", "size is 0"}));
   CHECK(fails_with(ax::errc::invalid_argument, moving(5), {"size is 5", "1 to 4"}));
   CHECK(fails_with(ax::errc::shape_mismatch, moving(2), {"[2]", "[3]"}));

@@ -51,7 +51,8 @@ TEST_CASE("take puts the axes of its index in the place of one") {
     CHECK(columns(2, i / 3, i % 3) == 200 + (id + 20) % 20);
   }
   CHECK(ax::eval(ax::take<0>(table, 2))[5] == 205);
-  CHECK(fails_with(ax::errc::index_out_of_range, [&] { ax::eval(ax::take<0>(table, ids)); }, {"take: index[1, 1] is -1"}));
+  CHECK(fails_with(ax::errc::index_out_of_range, [&] { ax::eval(ax::take<0>(table, ids)); },
+                   {"take: index[1, 1] is -1"}));
 }
 
 TEST_CASE("bincount and histogram count all elements") {
@@ -85,7 +86,8 @@ TEST_CASE("a bad index or range leaves the output as it was") {
   std::vector<index_t> out(3, 7);
   const std::vector<std::uint8_t> bytes{0, 2, 200};
   const std::vector<float> x(3);
-  CHECK(fails_with(ax::errc::index_out_of_range, [&] { ax::bincount(bytes, 3, ax::into(out)); }, {"bincount: index[2] is 200"}));
+  CHECK(fails_with(ax::errc::index_out_of_range, [&] { ax::bincount(bytes, 3, ax::into(out)); },
+                   {"bincount: index[2] is 200"}));
   CHECK(fails_with(ax::errc::invalid_argument, [&] { ax::histogram(x, 3, 1, 1, ax::into(out)); }, {"1 to 1"}));
   CHECK(fails_with(ax::errc::invalid_argument, [&] { ax::histogram(x, 3, 0, inf, ax::into(out)); }, {"0 to inf"}));
   CHECK(fails_with(ax::errc::invalid_argument, [&] { ax::histogram(x, 0, 0, 1, ax::into(out)); }, {"bins is 0"}));

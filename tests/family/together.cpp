@@ -16,7 +16,8 @@ TEST_CASE("weights go with their elements") {
         if (!std::isnan(value)) sum += value * *weight, total += *weight;
         all_weights += *weight++;
       }
-      for (const float* weight = w.begin(); const double value : line) squares += std::pow(value - sum / total, 2) * *weight++;
+      for (const float* weight = w.begin(); const double value : line)
+        squares += std::pow(value - sum / total, 2) * *weight++;
       const double variance = all_weights > 0.5 ? squares / (all_weights - 0.5) : nan;
       return close(at(means, i, 0), sum / total) && close(at(variances, i, 0), variance);
     }));
@@ -31,7 +32,8 @@ TEST_CASE("weights keep range and digits") {
   CHECK(ax::stddev(steps, ax::weights(w)) == 0);
   std::fill_n(steps.begin(), 20'000, 1e12 + 2);
   CHECK(close(ax::stddev(steps, ax::weights(w)), 1, 1e-12));
-  CHECK(fails_with(ax::errc::shape_mismatch, [&] { ax::stddev(std::vector{1., 2.}, ax::weights(w)); }, {"weights", "40000"}));
+  CHECK(fails_with(ax::errc::shape_mismatch, [&] { ax::stddev(std::vector{1., 2.}, ax::weights(w)); },
+                   {"weights", "40000"}));
 }
 
 TEST_CASE("zip gives each operand the bits that it has alone") {
@@ -68,7 +70,8 @@ TEST_CASE("rms_norm is right at any scale") {
   CHECK(close(ax::rms_norm<0>(std::vector{3.F, 3.F}, gamma, 7)[1], 1.5));
   CHECK(ax::rms_norm<0>(std::vector{0.F, 0.F}, gamma, 1e-100)[0] == 0);
   CHECK(close(ax::rms_norm<0>(std::vector{1e300, 1e300}, 2, 1e-6)[0], 2, 1e-15));
-  CHECK(fails_with(ax::errc::invalid_argument, [&] { ax::rms_norm<0>(std::vector{1.F}, gamma, -1); }, {"rms_norm", "eps is -1"}));
+  CHECK(fails_with(ax::errc::invalid_argument, [&] { ax::rms_norm<0>(std::vector{1.F}, gamma, -1); },
+                   {"rms_norm", "eps is -1"}));
 }
 
 }  // namespace

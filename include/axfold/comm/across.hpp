@@ -138,8 +138,8 @@ struct sharding : option_of<kind::across> {
     // From here on, the reduced extents matter only in that none is 0 unless the joined slices are empty.
     auto extents = shard.extents;
     if (slice_size > 0) shard.shape().result_extents(extents.data(), true);
-    return finish_partials<Binding, X, result_rank<Reduced, rank, Options...>, Reduced>(reducer, partials.data(),
-                                                                               {extents, shard.reduced}, options...);
+    return finish_partials<Binding, X, result_rank<Reduced, rank, Options...>, Reduced>(
+        reducer, partials.data(), {extents, shard.reduced}, options...);
   }
 };
 

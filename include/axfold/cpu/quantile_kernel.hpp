@@ -22,7 +22,8 @@ T* select_rank(T* first, T* wanted, T* const end) {
     return middle;
   };
   // Where the pivots are bad, the library's own guarantee takes over.
-  for (index_t budget = tuning::selection_passes * (end - first); last - first > tuning::shortest_selection && budget > 0;) {
+  for (index_t budget = tuning::selection_passes * (end - first);
+       last - first > tuning::shortest_selection && budget > 0;) {
     budget -= last - first;
     const index_t quarter = (last - first) / 4;
     const T a = first[quarter], b = first[2 * quarter], c = first[3 * quarter];

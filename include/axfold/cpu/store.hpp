@@ -23,16 +23,17 @@ template <std::size_t Size>
 template <class Op, bool Keeps, class... Writers>
 struct result_writer {
   using targets = std::array<lane_target, sizeof...(Writers)>;
+  using outputs = type_list<typename Writers::type...>;
 
   Op op;
   std::tuple<Writers...> writers;
 
   // The targets from a position on, along an axis.
-  static targets locate(const strided* outputs, const index_t* start, int rank, int axis) {
+  static targets locate(const strided* given, const index_t* start, int rank, int axis) {
     targets found;
     for (lane_target& each : found) {
-      each = {address_at(*outputs, start, rank), outputs->stride[axis]};
-      ++outputs;
+      each = {address_at(*given, start, rank), given->stride[axis]};
+      ++given;
     }
     return found;
   }
@@ -87,7 +88,7 @@ struct result_writer {
     if constexpr (!overwrites || (Masked && Op::traits.exact))
       return false;
     else if constexpr (finishes_fast<Op>)
-      return Op::traits.exact || std::same_as<type_list<typename Writers::type...>, typename Op::results>;
+      return Op::traits.exact || std::same_as<outputs, typename Op::results>;
     else
       return !has_fast_fold<Op> && !Op::traits.rereads;
   }();

@@ -81,6 +81,9 @@ inline constexpr index_t reread_tile_bytes = index_t{1} << 17;
 inline constexpr index_t softmax_block_bytes = 16384;
 inline constexpr index_t softmax_strip_bytes = 2048;
 
+// The elements of a row that a scan takes through each of its steps together.
+inline constexpr index_t scan_batch = 64;
+
 // The windows of a moving reduction that are finished together.
 inline constexpr index_t moving_batch_bytes = 4096;
 

@@ -205,7 +205,8 @@ auto elementwise(F f, X&&... operands) {
 namespace axfold::inline AXFOLD_ISA {
 
 using detail::abs, detail::square, detail::sqrt, detail::exp, detail::log, detail::pow, detail::floor, detail::round;
-using detail::isfinite, detail::isinf, detail::rsqrt, detail::log1p, detail::tanh, detail::conj, detail::real, detail::imag;
+using detail::isfinite, detail::isinf, detail::rsqrt, detail::log1p, detail::tanh, detail::conj, detail::real,
+    detail::imag;
 using detail::isnan, detail::clamp, detail::minimum, detail::maximum, detail::select, detail::cast, detail::elementwise;
 
 }  // namespace axfold::inline AXFOLD_ISA

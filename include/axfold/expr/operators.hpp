@@ -48,7 +48,9 @@ struct remainder_as {
       const auto rest = keep(divisor != 0, abs(x) - floor(abs(x) / divisor) * divisor);
       return convert<T>(select(x < 0, -rest, rest));
     } else {
-      const auto size = [](auto x) { return std::cmp_less(+x, 0) ? 0 - static_cast<std::uint64_t>(x) : static_cast<std::uint64_t>(x); };
+      const auto size = [](auto x) {
+        return std::cmp_less(+x, 0) ? 0 - static_cast<std::uint64_t>(x) : static_cast<std::uint64_t>(x);
+      };
       return each_lane<T>(
           [&](auto x, auto y) {
             const std::uint64_t rest = y == 0 ? 0 : size(x) % size(y);

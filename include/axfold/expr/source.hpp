@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/expr/formula.hpp>
-#include <axfold/ops/op.hpp>
+#include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -16,6 +16,15 @@ struct unmasked {
     return {};
   }
 };
+
+// Whether all of a formula's values, apart from indices, are of one floating type. It then has packs of 4 lanes too,
+// unless a user's function would have to take them.
+template <class T, class Formula>
+inline constexpr bool is_all_floating =
+    std::floating_point<T> && std::same_as<value_t<Formula>, T> && !composite<Formula>;
+template <class T, class F, class... Arguments>
+inline constexpr bool is_all_floating<T, call<T, F, Arguments...>> =
+    !takes_packs<F> && (is_all_floating<T, Arguments> && ...);
 
 // `where` and `nan::omit` are one mask from here on. The elements are given as Work.
 template <class Values, class Mask, bool OmitNan, class Work = value_t<Values>>

@@ -37,8 +37,8 @@ AXFOLD_INLINE pack<T, N> tanh(const pack<T, N>& x) {
   pack<T, N> above = 1, below = 2 * depth + 1;
   for (int k = depth - 1; k > 0; --k) above = std::exchange(below, below * (2 * k + 1) + squared * above);
   const auto is_near = size < 0.625;
-  const pack<T, N> lack = select(is_near, size * squared * above, 2) /
-                          select(is_near, below + squared * above, exp(size + size) + 1);
+  const pack<T, N> lack =
+      select(is_near, size * squared * above, 2) / select(is_near, below + squared * above, exp(size + size) + 1);
   return reinterpret<T>(signed_bits(select(is_near, size, 1) - lack) | (signed_bits(x) ^ signed_bits(size)));
 }
 

@@ -128,30 +128,60 @@ struct weighted_variance {
     return takes_root ? sqrt(value) : value;
   }
 
-  AXFOLD_INLINE static weighing<wide> fast_fold() { return {}; }
-
+  // One pass, about the mean of the first elements. A slice that leaves its range, or for which that was a bad guess,
+  // is folded again in doubles.
   template <class Block>
-  AXFOLD_INLINE static auto reduce_block(const Block& block, const auto& sums) {
-    const auto rough = block.map([](const auto& each) { return quotient_or_zero(each.first, each.second); }, sums);
-    // A second guess makes the distances of equal elements 0.
-    const auto centres = block.map(
-        [](const auto& each, const auto& guess, const auto& moved) {
-          return guess + quotient_or_zero(moved.first, each.second);
-        },
-        sums, rough, block.fold(distances{}, rough));
-    return block.map(
-        [](const auto& each, const auto& centre, const auto& moved) {
-          return state<Block::width>{each.second, centre, moved.first, moved.second};
-        },
-        sums, centres, block.fold(distances{}, centres));
+  AXFOLD_INLINE static auto reduce_block(const Block& block) {
+    const auto joined = [](const auto& centre, const auto& sums) {
+      return state<Block::width>{convert<double>(sums.weight), convert<wide>(centre), convert<wide>(sums.distances),
+                                 convert<double>(sums.squares)};
+    };
+    const auto guesses = block.map([](const auto& sums) { return quotient_or_zero(sums.first, sums.second); },
+                                   block.head().fold(weighing<T, false, false>{}));
+    auto found = block.map(joined, guesses, block.fold(sums_about<T, true>{}, guesses));
+    for (int round = 0; round < 2; ++round) {
+      const auto is_doubtful = [round](const state<Block::width>& x) {
+        const auto cancels = abs(inner(x.distances / x.weight, x.distances)) * 2 > abs(x.squares);
+        const auto is_outside = (!isfinite(x.squares + x.weight)) | (abs(x.squares) < 0x1p-72);
+        return round == 0 && is_single_precision<T> ? cancels | is_outside : cancels;
+      };
+      if (!block.any(is_doubtful, found)) [[likely]]
+        break;
+      const auto centres =
+          block.map([](const auto& x) { return x.centre + quotient_or_zero(x.distances, x.weight); }, found);
+      found = block.map([=](const auto& old, const auto& centre,
+                            const auto& sums) { return choose(is_doubtful(old), joined(centre, sums), old); },
+                        found, centres, block.fold(sums_about<wide, false>{}, centres));
+    }
+    return found;
   }
 
  private:
-  struct distances : weighing<wide> {
-    AXFOLD_INLINE static auto lift(const auto& x, const auto& centre) {
-      const auto distance = convert<wide>(x.first) - centre;
-      const auto weighed = distance * convert<double>(x.second);
-      return both{weighed, inner(weighed, distance)};
+  template <class U, bool Unrolled>
+  struct sums_about {
+    static constexpr op_traits traits{.unrolled = Unrolled};
+
+    template <int N>
+    struct sums {
+      pack<real_t<U>, N> weight;
+      pack<U, N> distances;
+      pack<real_t<U>, N> squares;
+    };
+
+    template <class V>
+    AXFOLD_INLINE static sums<V::width> identity() {
+      return {};
+    }
+    template <int N>
+    AXFOLD_INLINE static sums<N> lift(const auto& x, const pack<U, N>& centre) {
+      const auto weight = convert<real_t<U>>(x.second);
+      const auto distance = convert<U>(x.first) - centre;
+      const auto weighed = distance * weight;
+      return {weight, weighed, inner(weighed, distance)};
+    }
+    template <int N>
+    AXFOLD_INLINE static sums<N> combine(const sums<N>& a, const sums<N>& b) {
+      return {a.weight + b.weight, a.distances + b.distances, a.squares + b.squares};
     }
   };
 

@@ -43,7 +43,7 @@ struct column_block : block_in_registers<N> {
       }
     }
     auto state = identity_at<N>(f);
-    if constexpr (N == 1) {
+    if constexpr (N <= 4) {
       for (index_t i = 0; i < length; ++i) state = add(state, i);  // unrolled where the length is a constant
     } else {
       AXFOLD_UNROLL(1)

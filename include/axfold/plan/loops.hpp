@@ -55,6 +55,15 @@ AXFOLD_SETUP inline index_t pitch_of(std::span<const strided> operands, int axis
   return pitch > 0 ? pitch : INT64_MAX;
 }
 
+// Whether steps along one axis stay closer than those along another. A gather's leaf is as large as its table's axis,
+// and its steps along the index's axes may go anywhere in that.
+AXFOLD_SETUP inline bool lies_closer(std::span<const strided> operands, int axis, int other) {
+  const index_t pitch = pitch_of(operands, axis);
+  bool closer = pitch < pitch_of(operands, other);
+  for (const strided& x : operands) closer |= x.size > 16 && x.stride[other] == 0 && x.stride[axis] != 0 && pitch <= 16;
+  return closer;
+}
+
 // Turns round an axis that the first `deciding` operands all walk backwards.
 inline void walk_forwards(std::span<strided> operands, std::size_t deciding, int axis, index_t extent) {
   bool backwards = false;

@@ -32,7 +32,7 @@ struct reduction_plan {
 
 // Whether the lanes of a pack are best taken from one slice, and not from neighbouring ones.
 inline bool lies_in_rows(std::span<const strided> inputs, loop elements, index_t length, loop slices) {
-  return length > order::longest_sequence && pitch_of(inputs, elements.axis) <= pitch_of(inputs, slices.axis);
+  return length > order::longest_sequence && !lies_closer(inputs, slices.axis, elements.axis);
 }
 
 // Whether the blocks of an op had best end where the innermost loop over its elements, of that length, does.

@@ -20,7 +20,8 @@ auto member(Records&& records, Field Record::* field) {
     else if constexpr (requires { detail::fixed_vector<std::remove_const_t<Field>>::size; })
       return detail::view_of_vectors(first, count, pitch);
     else
-      static_assert(detail::never<Field>, "axfold: a member must be an element, or an array or a fixed-size vector of them");
+      static_assert(detail::never<Field>,
+                    "axfold: a member must be an element, or an array or a fixed-size vector of them");
   }();
   static_assert(pitch % sizeof(*found.data()) == 0,
                 "axfold: the size of the record must be a multiple of that of the member's elements; pad the record");

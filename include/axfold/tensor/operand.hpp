@@ -92,7 +92,6 @@ struct standard_operand<T> {
   }
 };
 
-
 // interop/ specialises this for a type without const or reference. A specialisation has either
 //   view_of(x), and owns_storage, which tells whether that view dies with x; or
 //   evaluate(x), which returns an operand that has storage.

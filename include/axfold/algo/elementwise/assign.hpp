@@ -43,9 +43,9 @@ void write_safely(const view<T, Rank>& out, const expression<Formula, From>& e, 
   if (out.size() == 0) return;
   const strided target = erase(out);
   require(check_outputs_apart({&target, 1}, out.extents()));
-  std::array<strided, Formula::leaves::size> leaves;
-  put_leaves(leaves.data(), e, Rank);
-  if (!needs_copy(leaves, target, out.extents())) return write(out);
+  std::array<leaf<Rank>, Formula::leaves::size> leaves;
+  put_leaves(leaves.data(), e);
+  if (!needs_copy(erase(leaves), target, out.extents())) return write(out);
   tensor<T, Rank> separate(unfilled{}, out.extents());
   write(as_view(separate));
   write_expression(out, to_expression(separate), executor);

@@ -7,13 +7,13 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // A variable comes back as itself, and a temporary view as a copy.
-#define AXFOLD_COMPOUND(symbol)                                      \
-  template <output Out, class X>                                     \
+#define AXFOLD_COMPOUND(symbol)                                          \
+  template <output Out, class X>                                         \
     requires operand_pair<Out, X> && (!number<std::remove_cvref_t<Out>>) \
-  Out operator symbol##=(Out&& out, X&& x) {                         \
-    const auto target = as_output(std::forward<Out>(out));           \
-    axfold::assign(target, target symbol std::forward<X>(x));        \
-    return out;                                                      \
+  Out operator symbol##=(Out&& out, X&& x) {                             \
+    const auto target = as_output(std::forward<Out>(out));               \
+    axfold::assign(target, target symbol std::forward<X>(x));            \
+    return out;                                                          \
   }
 AXFOLD_COMPOUND(+)
 AXFOLD_COMPOUND(-)

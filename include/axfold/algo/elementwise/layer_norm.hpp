@@ -84,8 +84,8 @@ auto along_axis(const char* name, Weights& weights, const dims<Rank>& shape) {
   if constexpr (rank_of<Weights&> == 1) {
     return remap(to_expression(weights), [&](const dims<1>& length) {
       if (length[0] != shape.at(Axis)) {
-        raise(status::failure(errc::shape_mismatch, "%s has length %lld, but axis %d of %s has extent %lld",
-                              name, printed(length[0]), Axis, list_text(shape).c_str(), printed(shape.at(Axis))));
+        raise(status::failure(errc::shape_mismatch, "%s has length %lld, but axis %d of %s has extent %lld", name,
+                              printed(length[0]), Axis, list_text(shape).c_str(), printed(shape.at(Axis))));
       }
       axis_map<1, Rank> map;
       map.take(Axis, 0, length);

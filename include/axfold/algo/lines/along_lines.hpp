@@ -39,7 +39,8 @@ auto along_lines(const auto& given, index_t extent, index_t positions, const Red
     for (erased_operand* each : {address_of(values), address_of(valid)}) {
       if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);
     }
-    [[maybe_unused]] const auto guard = guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
+    [[maybe_unused]] const auto guard =
+        guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
     walk(std::bool_constant<!std::same_as<decltype(valid), not_given>>{},
          make_slot_writer<Binding, false, typename Views::value_type...>(reducer, options...),
          [&](const line_kernels& kernels) {

@@ -34,7 +34,8 @@ auto scan(Given&& given, const Options&... options) {
   const auto walk = []<class Results>(auto masked, const Results& results, const auto& run) {
     run(scan_kernel<typename binding::work, masked, is_exclusive, Results>::of(results));
   };
-  return along_lines<Op, binding, axis, decltype(source)>(x, x.extent(axis), x.extent(axis), counting_reducer<binding>(options...), walk, options...);
+  return along_lines<Op, binding, axis, decltype(source)>(x, x.extent(axis), x.extent(axis),
+                                                          counting_reducer<binding>(options...), walk, options...);
 }
 
 template <int Axis, operand X, option... Options>

@@ -67,7 +67,7 @@ auto deferred_results(const Reduction& work, const Options&... options) {
     const auto store = make_result_writer(
         work.work.fold, Binding::template make_writers<typename types::template at<I>...>(options...));
     keeper owned;
- const auto& node = owned.make<const deferred_reduction<Reduction, std::decay_t<decltype(store)>, types::size>>(
+    const auto& node = owned.make<const deferred_reduction<Reduction, std::decay_t<decltype(store)>, types::size>>(
         work, store, std::array{index_t{sizeof(typename types::template at<I>)}...},
         has_column_major_results<X, Rank>());
     constexpr mark_bits marks =

@@ -19,7 +19,8 @@ void copy_slices(const erased_operand& values, const erased_operand* valid, cons
   const index_t length = shape.slice_size();
   const bool side_by_side = slice_copies::are_sorted_together(length);
   const index_t fitting = tuning::copied_slice_bytes / values.size() / std::max<index_t>(length, 1);
-  const pieces groups{kept[0].extent, std::min(kept[0].extent, side_by_side ? fitting & -16 : std::max<index_t>(fitting, 1)), 1};
+  const pieces groups{kept[0].extent,
+                      std::min(kept[0].extent, side_by_side ? fitting & -16 : std::max<index_t>(fitting, 1)), 1};
   const auto padded = [&](index_t slices) { return side_by_side ? over_up(slices, 16) * 16 : slices; };
   const index_t elements = over_up(padded(groups.size) * length, cache_line) * cache_line;
   const index_t task_bytes = elements * (values.size() + (valid != nullptr ? 1 : 0));
@@ -48,8 +49,12 @@ void copy_slices(const erased_operand& values, const erased_operand* valid, cons
       };
       copy(values, room);
       if (valid != nullptr) copy(*valid, room + elements * values.size());
-      kernel(slice_copies{room, room + elements * values.size(), count, length,
-                          {address_at(output, start, shape.rank()), output.stride[kept[0].axis]}, output_step});
+      kernel(slice_copies{room,
+                          room + elements * values.size(),
+                          count,
+                          length,
+                          {address_at(output, start, shape.rank()), output.stride[kept[0].axis]},
+                          output_step});
     }
   });
 }
@@ -70,7 +75,8 @@ auto quantiles_of(Given&& given, std::span<const double> levels, const Options&.
   const auto x = computed_whole(widened<true>(to_expression(given)), executor);
   const auto chosen = computed_whole(chosen_among(x.shape, options...), executor);
   using binding = slot_binding<op::mean, value_t<decltype(x)>, Options...>;
-  using T = std::conditional_t<std::same_as<value_t<decltype(x)>, bool>, std::uint8_t, computed_t<value_t<decltype(x)>>>;
+  using T =
+      std::conditional_t<std::same_as<value_t<decltype(x)>, bool>, std::uint8_t, computed_t<value_t<decltype(x)>>>;
   constexpr axis_bits fixed = resolve_axes<x.rank>(Axes{});
   constexpr int rank = result_rank<fixed, x.rank, Options...>;
   const reduction_shape shape{x.shape, reduced_axes(fixed, x.rank, options...)};
@@ -91,10 +97,13 @@ auto quantiles_of(Given&& given, std::span<const double> levels, const Options&.
     for (erased_operand* each : {address_of(values), address_of(valid)}) {
       if (each != nullptr) each->keep_clear_of(outputs, own, x.shape);
     }
-    [[maybe_unused]] const auto guard = guard_of<op::mean, decltype(x), decltype(chosen), Options...>(outputs, own, view);
+    [[maybe_unused]] const auto guard =
+        guard_of<op::mean, decltype(x), decltype(chosen), Options...>(outputs, own, view);
     const auto results = make_slot_writer<binding, false, typename View::value_type>(interpolation<T>{}, options...);
-    using kernel = quantile_kernel<T, !std::same_as<decltype(valid), not_given>, std::remove_const_t<decltype(results)>>;
-    copy_slices(values, address_of(valid), shape, output, IsList ? outputs[0].stride[0] : 0, executor, kernel{results, levels});
+    using kernel =
+        quantile_kernel<T, !std::same_as<decltype(valid), not_given>, std::remove_const_t<decltype(results)>>;
+    copy_slices(values, address_of(valid), shape, output, IsList ? outputs[0].stride[0] : 0, executor,
+                kernel{results, levels});
   };
   if constexpr (IsList)
     return deliver_slots<binding, Given&>(extents, fill, options...);

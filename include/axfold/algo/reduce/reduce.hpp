@@ -54,7 +54,7 @@ template <class T>
 concept option = requires { typename std::remove_cvref_t<T>::option_kind; } || reduction_op<std::remove_cvref_t<T>>;
 
 template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Options>
- requires(!detail::has_weights<Options...>)
+  requires(!detail::has_weights<Options...>)
 AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
   decltype(auto) x = detail::reduced_operand<Op, Options...>(std::forward<Given>(given));

@@ -67,6 +67,11 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
   if constexpr (!Known.has_along) {
     const line_task<Source, Results> task(call.leaves, simple.reduced, simple.kept, outputs...);
     const bool is_short = task.length <= order::longest_sequence;
+    if constexpr (only_lines && Rank == 2 && takes_four_lines<Source, Results>) {
+      if (is_short && task.length > 0 && task.slices > 1 && task.slices <= 4 &&
+          reduce_four_lines(call.work.source, results, task))
+        return;
+    }
     if constexpr (only_lines ? Known.layout.is_small() : !is_line) {
       if (is_short && (only_lines || (simple.exists && simple.elements() <= tuning::tiny_elements)))
         return reduce_lines<false>(call.work.source, results, task);

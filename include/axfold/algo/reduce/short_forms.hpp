@@ -17,7 +17,9 @@ template <class A, class B>
 AXFOLD_AT_CALL auto conjugate_product(A&& a, B&& b) {
   using T = arithmetic_t<A, B>;
   if constexpr (complex_number<element_t<A>>)
-    return promoted_call<T, T>(times{}, made_from<A>(make_call<element_t<A>>(conj_of{}, to_expression(std::forward<A>(a)))), std::forward<B>(b));
+    return promoted_call<T, T>(times{},
+                               made_from<A>(make_call<element_t<A>>(conj_of{}, to_expression(std::forward<A>(a)))),
+                               std::forward<B>(b));
   else
     return promoted_call<T, T>(times{}, std::forward<A>(a), std::forward<B>(b));
 }
@@ -30,7 +32,7 @@ concept reducible = (is_zipped<unmarked_t<X>> && refuse_held<X>()) || operand<X>
 namespace axfold::inline AXFOLD_ISA {
 
 #define AXFOLD_SHORT_FORM(name)                                                                      \
-  template <int... Axes, detail::reducible X, option... Options>                                               \
+  template <int... Axes, detail::reducible X, option... Options>                                     \
   AXFOLD_AT_CALL auto name(X&& x, Options&&... options) {                                            \
     return axfold::reduce<op::name, detail::short_axes<Axes...>>(std::forward<X>(x),                 \
                                                                  std::forward<Options>(options)...); \

@@ -13,7 +13,6 @@ struct weighting : option_of<kind::weights> {
   Expression weights;
 };
 
-
 // The weights, which must broadcast to that shape.
 template <int Rank, class... Options>
 const auto& weights_among(const dims<Rank>& shape, const Options&... options) {

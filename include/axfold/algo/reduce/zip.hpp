@@ -39,8 +39,10 @@ auto zip(First&& first, Rest&&... rest) {
   using namespace detail;
   constexpr mark_bits marks = marks_of<First, Rest...>;
   check_column_broadcast<marks, std::max({rank_of<First>, rank_of<Rest>...})>();
-  return with_marks<marks & mark::transient>(zipped<First, marks, expression_t<First>, expression_t<Rest>...>{
-      {to_expression(std::forward<First>(first)), to_expression(std::forward<Rest>(rest))...}});
+  return with_marks < marks &
+         mark::transient >
+             (zipped<First, marks, expression_t<First>, expression_t<Rest>...>{
+                 {to_expression(std::forward<First>(first)), to_expression(std::forward<Rest>(rest))...}});
 }
 
 template <reduction_op Op, axis_set Axes = all_axes, class First, detail::mark_bits Marks, class... Expressions,
@@ -54,9 +56,9 @@ auto reduce(const detail::zipped<First, Marks, Expressions...>& operands, const 
   static_assert(!definition<Op>::needs_element || !has_option<kind::where, Options...> ||
                     one_of<index_only_t, Options...> || (!std::integral<value_t<Expressions>> && ...),
                 "axfold: min and max of integers under where need if_empty(value); reduce each by itself");
-  const auto pairs = std::apply(
-      [](const auto&... each) { return paired(to_expression(widened_operand<Op, Options...>(each))...); },
-      operands.parts);
+  const auto pairs =
+      std::apply([](const auto&... each) { return paired(to_expression(widened_operand<Op, Options...>(each))...); },
+                 operands.parts);
   return axfold::reduce<on_each<Op, sizeof...(Expressions), one_of<nan::omit_t, Options...>>, Axes>(
       with_family<First, Marks>(pairs), replaced<kind::nan>(options, nan::propagate)...);
 }

@@ -38,7 +38,8 @@ class erased_operand {
   }
 
   // All of it, or a box from `start` on, to an output that has elements.
-  void write(const strided& out, index_span extents, const executor_ref& executor, const index_t* start = nullptr) const {
+  void write(const strided& out, index_span extents, const executor_ref& executor,
+             const index_t* start = nullptr) const {
     strided* const operands = AXFOLD_STACK_ARRAY(strided, leaves_.size() + 1);
     *std::copy(leaves_.begin(), leaves_.end(), operands) = out;
     for (std::size_t i = 0; start != nullptr && i < leaves_.size(); ++i)

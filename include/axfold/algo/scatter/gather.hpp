@@ -143,11 +143,14 @@ consteval void check_gather() {
 
 // `laid` is the index with the result's axes, and `index` the same as its errors are to name it.
 template <bool Wraps, class Table, int From, class Index, int IndexRank, int Rank>
-auto gathered(expression<Table, From> table, const expression<Index, Rank>& laid, const expression<Index, IndexRank>& index,
-              const index_rule& rule, const dims<Rank>& shape) {
+auto gathered(expression<Table, From> table, const expression<Index, Rank>& laid,
+              const expression<Index, IndexRank>& index, const index_rule& rule, const dims<Rank>& shape) {
   require(check_extents(shape));
   expression<gathering<Table, Index, IndexRank, Wraps>, Rank> result{
-      {{table.formula, laid.formula}, {}, rule, index.shape, index.leaves}, shape, {}, keep_both(std::move(table.owned), laid.owned)};
+      {{table.formula, laid.formula}, {}, rule, index.shape, index.leaves},
+      shape,
+      {},
+      keep_both(std::move(table.owned), laid.owned)};
   put_leaves(put_leaves(result.leaves.data(), table), laid);
   for (std::size_t i = 0; i < table.leaves.size(); ++i) {
     // The leaf takes the whole axis as one element, so that the tests for overlap see all that may be read.
@@ -210,7 +213,9 @@ auto take(X&& x, Index&& index, const Options&... options) {
     for (int i = 0; i < added; ++i) index_axes.take(axis + i, i, positions.shape);
     auto shape = table_axes.extents;
     std::copy(positions.shape.begin(), positions.shape.end(), shape.begin() + axis);
-    const auto mapped = [](const auto& e, const auto& map) { return remap(e, [&](const auto& /*extents*/) { return map; }); };
+    const auto mapped = [](const auto& e, const auto& map) {
+      return remap(e, [&](const auto& /*extents*/) { return map; });
+    };
     index_rule rule = rule_for<decltype(positions), Options...>("take", axis, table.extent(axis));
     rule.is_line = false;
     return with_marks<(marks_of<X, Index> & mark::transient)>(gathered<one_of<bounds::wrap_t, Options...>>(

@@ -88,9 +88,11 @@ inline constexpr bool may_throw<expression<Formula, Rank>> = may_throw<Formula>;
 
 // Guards the outputs of `into` if the op, the values or the mask may throw.
 template <class Op, class Values, class Mask, class... Options, class... Views>
-auto guard_of([[maybe_unused]] std::span<const strided> outputs, [[maybe_unused]] index_span extents, const Views&... /*views*/) {
-  constexpr bool throws = has_user_op<Op> || may_throw<std::remove_const_t<Values>> || may_throw<std::remove_const_t<Mask>> ||
-                          defers<decltype(Values::formula)> || defers<decltype(Mask::formula)>;
+auto guard_of([[maybe_unused]] std::span<const strided> outputs, [[maybe_unused]] index_span extents,
+              const Views&... /*views*/) {
+  constexpr bool throws = has_user_op<Op> || may_throw<std::remove_const_t<Values>> ||
+                          may_throw<std::remove_const_t<Mask>> || defers<decltype(Values::formula)> ||
+                          defers<decltype(Mask::formula)>;
   if constexpr (throws && has_option<kind::into, Options...>)
     return output_guard<canonical_t<typename Views::value_type>...>(outputs, extents);
   else

@@ -97,7 +97,8 @@ namespace axfold::inline AXFOLD_ISA {
 template <reduction_op Op, int Axis, operand Operand, operand Index, option... Options>
 auto scatter_reduce(Operand&& elements, Index&& index, const Options&... options) {
   using namespace detail;
-  static_assert(definition<Op>::is_single || !has_option<kind::self, Options...>, "axfold: op::many takes no old values; give num_slots(n) or into(outputs...)");
+  static_assert(definition<Op>::is_single || !has_option<kind::self, Options...>,
+                "axfold: op::many takes no old values; give num_slots(n) or into(outputs...)");
   accepted<Op, kind::self, kind::slots, kind::exclude_self, kind::bounds, kind::nan, kind::index, kind::index_as,
            kind::into, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
            kind::on>::template check<Options...>();

@@ -247,7 +247,8 @@ class scatter_driver {
       all_finished &= std::cmp_equal(axis, work_.rule.axis) || work_.extents[axis] == work_.out_extents[axis];
     for (std::size_t i = 0; i < work_.outputs.size(); ++i) {
       const erased_operand* const start = i == 0 ? work_.start : work_.other_starts[i - 1];
-      if (start != nullptr && (!all_finished || (work_.keeps && i == 0))) start->write(work_.outputs[i], work_.out_extents, executor);
+      if (start != nullptr && (!all_finished || (work_.keeps && i == 0)))
+        start->write(work_.outputs[i], work_.out_extents, executor);
     }
   }
 

@@ -92,7 +92,8 @@ struct empty_slot;
 
 template <std::size_t... I, class... Out>
 struct empty_slot<std::index_sequence<I...>, Out...> : empty_result<I, Out>... {
-  empty_slot(const std::tuple<Out...>& values, int rank) : empty_result<I, Out>(to_expression(std::get<I>(values)), rank)... {}
+  empty_slot(const std::tuple<Out...>& values, int rank)
+      : empty_result<I, Out>(to_expression(std::get<I>(values)), rank)... {}
 
   std::array<const erased_operand*, sizeof...(Out)> outputs{static_cast<const empty_result<I, Out>*>(this)...};
 };
@@ -160,8 +161,10 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
                             .values = &values,
                             .valid = or_everything(address_of(valid)),
                             .chosen = address_of(chosen),
-                            .start = in_place ? nullptr : keeps ? address_of(kept) : empty.outputs[0],
- .other_starts = std::span(empty.outputs).subspan(1),
+                            .start = in_place ? nullptr
+                                     : keeps  ? address_of(kept)
+                                              : empty.outputs[0],
+                            .other_starts = std::span(empty.outputs).subspan(1),
                             .keeps = keeps,
                             .old = outgrows ? address_of(so_far) : address_of(old),
                             .old_valid = or_everything(address_of(old_valid))};

@@ -24,7 +24,7 @@ class segment_driver {
   segment_driver(const segment_work& work, const executor_ref& executor) : work_(work), executor_(executor) {
     const auto sources = work.values->leaves();
     make_kept_loops(nest_, *work.values, work.valid, work.outputs, work.extents, axis_bit(work.axis));
-    const bool closer = pitch_of(sources, nest_[0].axis) < pitch_of(sources, work.axis);
+    const bool closer = lies_closer(sources, nest_[0].axis, work.axis);
     const bool by_columns = closer && nest_[0].extent > 1;
     const bool in_place = work.values->in_place(work.axis, nest_[0], false);
     const index_t strip =

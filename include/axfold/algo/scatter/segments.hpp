@@ -46,7 +46,8 @@ auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options)
     const segment_work erased{&values, address_of(valid), &starts, outputs, &results, x.shape, axis, extents.at(axis)};
     const std::array sources{address_of(values), address_of(valid)};
     starts.keep_clear_of(outputs, extents, bounds.shape);
-    [[maybe_unused]] const auto guard = guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
+    [[maybe_unused]] const auto guard =
+        guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
     const auto at_once = [&] {
       for (erased_operand* each : sources) {
         if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);

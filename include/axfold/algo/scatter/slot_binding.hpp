@@ -81,7 +81,8 @@ std::array<strided, sizeof...(Views)> checked_outputs(const dims<Rank>& extents,
     if (!given.empty() || product(extents) != 1) require(check_output_shape(given, extents));
   };
   (check(views.extents()), ...);
-  if constexpr (Binding::with_positions) require(check_index_fits(Binding::template highest_index_in<typename Views::value_type...>(true), length));
+  if constexpr (Binding::with_positions)
+    require(check_index_fits(Binding::template highest_index_in<typename Views::value_type...>(true), length));
   const std::array<strided, sizeof...(Views)> outputs{with_rank(erase(views), Views::rank, Rank)...};
   if (product(extents) > 0) require(check_outputs_apart(outputs, extents));
   return outputs;

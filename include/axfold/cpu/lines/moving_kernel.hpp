@@ -36,7 +36,6 @@ struct moving_kernel {
     for (index_t line = 0; line < chunk.lines; ++line) {
       const auto element = [&](index_t i) { return chunk.lifted<T, Masked, 1>(reducer, i, line); };
       auto to = chunk.along<Results>(line);
-      for (lane_target& each : to) each.data += chunk.first * each.stride;
       index_t waiting = 0;
       const auto flush = [&] {
         for (index_t i = waiting; i % width != 0; ++i) store_state<width>(windows, i, identity_at<1>(reducer));
@@ -53,7 +52,8 @@ struct moving_kernel {
         const index_t steps = std::min(size, chunk.count - 1 - start);
         state prefix = suffix = identity_at<1>(reducer);
         const auto emit = [&](index_t j) {
-          store_state<width>(windows, waiting++, renumbered(reducer.combine(suffixes[j], prefix), -(chunk.first + start + j)));
+          store_state<width>(windows, waiting++,
+                             renumbered(reducer.combine(suffixes[j], prefix), -(chunk.first + start + j)));
         };
         for (index_t j = 0; j < steps;) {
           for (const index_t end = std::min(steps, j + batch - waiting); j < end; ++j) {
@@ -76,7 +76,9 @@ struct moving_kernel {
     const index_t size = static_cast<const moving_kernel*>(erased)->size;
     const index_t packs = over_up(chunk.lines, width);
     const auto line_of = [&](index_t p) { return std::min(p * width, chunk.lines - width); };
-    const auto element = [&](index_t i, index_t p) { return chunk.lifted<T, Masked, width>(results.op, i, line_of(p)); };
+    const auto element = [&](index_t i, index_t p) {
+      return chunk.lifted<T, Masked, width>(results.op, i, line_of(p));
+    };
     auto* const suffixes = reinterpret_cast<state*>(chunk.scratch);
     state* const prefixes = suffixes + size * packs;  // also the suffix of no element
     for (index_t start = 0; start < chunk.count; start += size) {
@@ -88,7 +90,7 @@ struct moving_kernel {
       }
       for (index_t j = 0; j < std::min(size, chunk.count - start); ++j) {
         const index_t position = chunk.first + start + j;
-        const auto to = chunk.across<Results>(position);
+        const auto to = chunk.across<Results>(start + j);
         for (index_t p = 0; p < packs; ++p) {
           if (j > 0) copy_state<width>(prefixes[p], results.op.combine(prefixes[p], element(start + size + j - 1, p)));
           const state window = renumbered(results.op.combine(suffixes[j * packs + p], prefixes[p]), -position);

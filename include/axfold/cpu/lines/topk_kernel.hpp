@@ -13,7 +13,9 @@ struct ranked_element {
   using results = type_list<T, position>;
   static constexpr op_traits traits{.width = 1};
 
-  static auto finish(const both<T, index_t>& found) { return std::tuple{splat<1>(found.first), pack<index_t, 1>(found.second)}; }
+  static auto finish(const both<T, index_t>& found) {
+    return std::tuple{splat<1>(found.first), pack<index_t, 1>(found.second)};
+  }
 };
 
 template <class T, bool Masked, bool Smallest, class Results>
@@ -22,7 +24,7 @@ struct topk_kernel {
   index_t k, length;
 
   [[nodiscard]] line_kernels table() const {
-    return {this, &in_rows, nullptr, 1, index_t{sizeof(progress)} + room() * index_t{sizeof(candidate)}};
+    return {this, &in_rows, nullptr, 1, index_t{sizeof(progress)} + room() * index_t{sizeof(candidate)}, 1, 0, true};
   }
 
  private:
@@ -57,7 +59,8 @@ struct topk_kernel {
     } else {
       const auto number = convert<computed_t<T>>(x);
       const auto size = magnitude_bits(number);
-      return keep(is_number(number), select((signed_bits(number) ^ turn) < 0, -size, size), std::numeric_limits<key>::max());
+      return keep(is_number(number), select((signed_bits(number) ^ turn) < 0, -size, size),
+                  std::numeric_limits<key>::max());
     }
   }
 
@@ -74,7 +77,8 @@ struct topk_kernel {
         for (; found != 0; found &= found - 1) {
           const int lane = std::countr_zero(found);
           if (kept.count == self.room()) self.thin(kept, candidates);
-          candidates[kept.count++] = {to_array(ranks).data()[lane], to_array(x.value).data()[lane], chunk.first + i + lane};
+          candidates[kept.count++] = {to_array(ranks).data()[lane], to_array(x.value).data()[lane],
+                                      chunk.first + i + lane};
         }
       };
       index_t i = 0;

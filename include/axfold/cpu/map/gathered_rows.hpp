@@ -3,6 +3,7 @@
 #pragma once
 
 #include <axfold/cpu/map/map_block.hpp>
+#include <axfold/expr/source.hpp>
 #include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -23,15 +24,6 @@ bool gathers_rows(const Formula& formula, const map_operand* leaves) {
     return true;
   }
 }
-
-// Whether all of a formula's values, apart from indices, are of one floating type. It then has packs of 4 lanes too,
-// unless a user's function would have to take them.
-template <class T, class Formula>
-inline constexpr bool is_all_floating =
-    std::floating_point<T> && std::same_as<value_t<Formula>, T> && !composite<Formula>;
-template <class T, class F, class... Arguments>
-inline constexpr bool is_all_floating<T, call<T, F, Arguments...>> =
-    !takes_packs<F> && (is_all_floating<T, Arguments> && ...);
 
 // N lanes of a row, from `lane` on. As a place, it serves the leaves outside the gathers. Those use the members.
 template <class Leaves, int N>

@@ -212,8 +212,7 @@ class fold_kernel {
     AXFOLD_INLINE void fetch_eight(index_t ahead) const {
       cursor row = at;
 #pragma GCC unroll 8
-      for (index_t i = 0; i < order::run_length; ++i, row.step(to_next_row))
-        row.template prefetch_first<N>(ahead);
+      for (index_t i = 0; i < order::run_length; ++i, row.step(to_next_row)) row.template prefetch_first<N>(ahead);
     }
 
     AXFOLD_INLINE void add_eight(const Argument&... argument) {

@@ -165,4 +165,33 @@ AXFOLD_FLATTEN inline void reduce_lines(const Source& source, const Results& res
   }
 }
 
+// Whether `reduce_four_lines` can take these types, which is where they all are floats or all doubles.
+template <class Source, class Results, class Values = decltype(Source::values), class T = value_t<Values>>
+concept takes_four_lines =
+    !Source::masked && is_all_floating<T, Values> && !has_address_leaf<typename Source::leaves> &&
+    std::same_as<typename Results::outputs, type_list<T>> && Results::template has_fast_finish<false> &&
+    finishes_fast<decltype(Results::op)>;
+
+// The same for two to four short slices, each in a lane. False if the op's fast fold does not suffice.
+template <class Source, class Results, class T = value_t<decltype(Source::values)>>
+AXFOLD_FLATTEN inline bool reduce_four_lines(const Source& source, const Results& results,
+                                             const line_task<Source, Results>& task) {
+  const auto block = make_column_block<4, order::longest_sequence>(task.length, [&](index_t i) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      const auto lane = [&](std::size_t leaf, index_t slice) {
+        return load<T, 1>(task.first.moved(task.along, i).moved(task.across, std::min(slice, task.slices - 1))[leaf]).v;
+      };
+      const vector_t<T, 4> lanes[] = {{lane(I, 0), lane(I, 1), lane(I, 2), lane(I, 3)}...};
+      return source.template at<4>(std::array{bytes_of(&lanes[I])...});
+    }(std::make_index_sequence<Source::leaves::size>{});
+  });
+  T found[4];
+  if (!results.write_fast(block.fold(first_fold(results.op)), doubles<4>(task.length),
+                          {lane_target{bytes_of(found), sizeof(T)}}, 0))
+    return false;
+  for (index_t slice = 0; slice < task.slices; ++slice)
+    std::memcpy(task.to[0].data + slice * task.to[0].stride, found + slice, sizeof(T));
+  return true;
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -47,8 +47,9 @@ struct tile_runner {
                       stride};
       }
       if (is_rows)
-        return steps.store.reduce_rows(steps.fold_over, steps.store.writer,
-                                       {leaves, repeats, length, 0, targets, tile.is_cached ? 0 : tuning::rows_ahead_bytes});
+        return steps.store.reduce_rows(
+            steps.fold_over, steps.store.writer,
+            {leaves, repeats, length, 0, targets, tile.is_cached ? 0 : tuning::rows_ahead_bytes});
       // The same place in a later layer, or else further along the rows.
       const index_t layer = repeats > 1 && !steps.formats.empty() ? absolute(leaves[0].repeat) : 0;
       const index_t ahead = layer > 0 && layer <= tuning::direct_layer_bytes
