@@ -36,6 +36,24 @@ TEST_CASE("weights keep range and digits") {
                    {"weights", "40000"}));
 }
 
+TEST_CASE("weighted doubles are right at any scale") {
+  // The second block is all zeros, and the last element has no weight.
+  std::vector<double> x(20'000), w(20'000);
+  for (const double size : {1e-300, 1e-170, 1., 1e170, 4e307}) {
+    for (const double weight : {1e-300, 1e-170, 1., 1e170, 4e307}) {
+      CAPTURE(size, weight);
+      x[0] = size, x[1] = 4 * size, x[2] = 1e300;
+      w[0] = 3 * weight, w[1] = weight, w[17'000] = 3 * weight;
+      CHECK(close(ax::mean(x, ax::weights(w)) / size, 1, 1e-14));
+      CHECK(close(ax::stddev(x, ax::weights(w)) / size, std::sqrt(12. / 7), 1e-14));
+      if (std::isnormal(7 * (size * weight))) CHECK(close(ax::sum(x, ax::weights(w)) / (size * weight), 7, 1e-14));
+    }
+  }
+  const std::vector<std::complex<double>> z{{1e300, -2e300}, {3e300, 0}};
+  CHECK(close(ax::mean(z, ax::weights(1e100)).imag(), -1e300, 1e-14));
+  CHECK(close(ax::stddev(z, ax::weights(1e100)), std::sqrt(2.) * 1e300, 1e-14));
+}
+
 TEST_CASE("zip gives each operand the bits that it has alone") {
   for_each_tensor(7, [](const auto& x, auto& /*random*/, auto on) {
     const auto thirds = ax::eval(ax::sqrt(x.input()) / 3);

@@ -11,6 +11,7 @@
 #include <axfold/ops/product.hpp>
 #include <axfold/ops/sum.hpp>
 #include <axfold/ops/variance.hpp>
+#include <axfold/ops/weighted.hpp>
 #include <axfold/ops/writers.hpp>
 #include <axfold/order/column_block.hpp>
 #include <axfold/plan/scatter_plan.hpp>
@@ -120,6 +121,10 @@ int main() {
   expect<op::sum>(210, ax::exp(ax::log(ax::abs(-x))));
   expect<op::sum>(155, ax::select(x > 10, ax::round(ax::pow(x, 1)), 0));
   expect<op::norm1>(210, ax::square(ax::sqrt(counting<std::complex<float>>())) / std::complex<float>(0, 1));
+  expect<op::sum>(210, ax::log1p(ax::exp(x) - 1) * ax::tanh(x * 20));
+  const auto wide = counting<double>();
+  const auto weighed = make_call<both<double, double>>(pairing{}, to_expression(wide), to_expression(wide));
+  expect<weighted<op::mean>>(2870.0 / 210, weighed);
   expect<product_of_successors>(51090942171709440000.0, x);
   return failures;
 }

@@ -3,6 +3,7 @@
 
 #include <axfold/ops/sum.hpp>
 #include <axfold/ops/variance.hpp>
+#include <axfold/ops/weighted_range.hpp>
 #include <axfold/ops/zipped.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -52,6 +53,21 @@ struct weighted_sum {
   AXFOLD_INLINE static auto finish(const auto& sums) {
     const auto weight = collapse(sums.second);
     return Mean ? collapse(sums.first) / keep(weight != 0, weight, not_a_number<double>) : collapse(sums.first);
+  }
+
+  template <int N>
+  AXFOLD_INLINE static auto finish(const auto& sums, const weighted_frame<N>& exponents) {
+    return as_unrounded(finish(sums), Mean ? exponents.values : exponents.values + exponents.weights);
+  }
+  AXFOLD_INLINE static auto leaves_range(const auto& sums) {
+    return is_smaller(sums.first.high, 0x1p-700) |
+           !(is_smaller(sums.first.high, 0x1p700) & is_everyday(sums.second.high));
+  }
+  template <class Sums, int N>
+  AXFOLD_INLINE static Sums shifted(const Sums& sums, const weighted_frame<N>& by) {
+    const doubles<N> together = by.values + by.weights;
+    return {{with_exponent(sums.first.high, together), with_exponent(sums.first.low, together)},
+            {with_exponent(sums.second.high, by.weights), with_exponent(sums.second.low, by.weights)}};
   }
 
   AXFOLD_INLINE static auto fast_fold() { return fast{}; }
@@ -122,10 +138,23 @@ struct weighted_variance {
   }
   template <int N>
   AXFOLD_INLINE doubles<N> finish(const state<N>& all) const {
-    const doubles<N> freedom = all.weight - ddof;
-    const doubles<N> rest = all.squares - inner(all.distances / all.weight, all.distances);
-    const doubles<N> value = keep((freedom > 0) & (all.weight != 0), rest / freedom, not_a_number<double>);
-    return takes_root ? sqrt(value) : value;
+    return spread(all, all.weight - ddof);
+  }
+
+  template <int N>
+  AXFOLD_INLINE auto finish(const state<N>& all, const weighted_frame<N>& exponents) const {
+    return as_unrounded(spread(all, all.weight - with_exponent(doubles<N>(ddof), -exponents.weights)),
+                        exponents.values * (takes_root ? 1 : 2));
+  }
+  template <int N>
+  AXFOLD_INLINE static auto leaves_range(const state<N>& x) {
+    return is_smaller(x.squares, 0x1p-700) |
+           !(is_smaller(x.squares, 0x1p700) & is_smaller(x.centre, 0x1p200) & is_everyday(x.weight));
+  }
+  template <int N>
+  AXFOLD_INLINE static state<N> shifted(const state<N>& x, const weighted_frame<N>& by) {
+    return {with_exponent(x.weight, by.weights), with_exponent(x.centre, by.values),
+            with_exponent(x.distances, by.values + by.weights), with_exponent(x.squares, by.values * 2 + by.weights)};
   }
 
   // One pass, about the mean of the first elements. A slice that leaves its range, or for which that was a bad guess,
@@ -185,6 +214,13 @@ struct weighted_variance {
     }
   };
 
+  template <int N>
+  AXFOLD_INLINE doubles<N> spread(const state<N>& all, const doubles<N>& freedom) const {
+    const doubles<N> rest = all.squares - inner(all.distances / all.weight, all.distances);
+    const doubles<N> value = keep((freedom > 0) & (all.weight != 0), rest / freedom, not_a_number<double>);
+    return takes_root ? sqrt(value) : value;
+  }
+
   AXFOLD_INLINE static auto quotient_or_zero(const auto& a, const auto& b) { return keep(isfinite(a / b), a / b); }
 
   AXFOLD_INLINE static auto inner(const auto& a, const auto& b) {
@@ -214,10 +250,16 @@ struct definition<weighted<Op>> : single_op<Op> {
 
   template <class Pair, class Policy, class T = decltype(Pair::first)>
   static auto bind([[maybe_unused]] const Op& op) {
-    if constexpr (one_of<Op, op::sum, op::mean>)
-      return weighted_sum<T, Policy, std::same_as<Op, op::mean>>{};
+    const auto plain = [&] {
+      if constexpr (one_of<Op, op::sum, op::mean>)
+        return weighted_sum<T, Policy, std::same_as<Op, op::mean>>{};
+      else
+        return weighted_variance<T>{op.ddof, std::same_as<Op, op::stddev>};
+    };
+    if constexpr (std::same_as<real_t<T>, double>)
+      return kept_in_range<decltype(plain())>{plain()};
     else
-      return weighted_variance<T>{op.ddof, std::same_as<Op, op::stddev>};
+      return plain();
   }
 };
 

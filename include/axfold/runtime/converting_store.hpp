@@ -19,7 +19,7 @@ class converting_store {
 
   [[nodiscard]] result_store steps() const {
     const bool is_direct = routine_.reduce_short != nullptr && !is_scaled_ && routine_.direct_result == output_;
-    return {this, &write_all, routine_.reduce_short, nullptr, is_direct ? order::longest_sequence : 0};
+    return {this, &write_all, routine_.reduce_short, nullptr, nullptr, is_direct ? order::longest_sequence : 0};
   }
 
  private:

@@ -71,7 +71,8 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
       }
       if (lane == last) break;
       first.step(to_next_pack);
-      if ((lane += N) > last) [[unlikely]] {
+      lane += N;
+      if (lane > last) [[unlikely]] {
         first.template step_back<N>(task.leaves, lane - last);
         lane = last;
       }

@@ -313,7 +313,8 @@ class fold_kernel {
     for (index_t lane = 0, last = task.span - N;;) {
       visit(first, lane);
       first.step(to_next_pack);
-      if ((lane += N) <= last) [[likely]]
+      lane += N;
+      if (lane <= last) [[likely]]
         continue;
       if (lane < last + N) {
         first.template step_back<N>(task.leaves, lane - last);
