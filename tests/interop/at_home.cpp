@@ -1,4 +1,5 @@
 // What an Eigen user would write: results that convert, ranges of vectors and records, and compound assignment.
+#define EIGEN_USE_THREADS  // for the files that are compiled after this one
 #include <axfold/eigen.hpp>
 
 #include "support/errors.hpp"

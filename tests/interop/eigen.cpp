@@ -77,9 +77,10 @@ TEMPLATE_TEST_CASE("matrices and arrays keep their family and order", "", by_col
   const auto rows = ax::sum<1>(m);
   const auto kept = ax::sum<0>(m, ax::keepdims);
   const auto columns = ax::sum<0>(m.array());
-  static_assert(std::is_same_v<decltype(rows), const Eigen::VectorXf>);
+  static_assert(std::is_same_v<decltype(rows), const Eigen::Vector2f>);
+  static_assert(std::is_same_v<decltype(ax::sum<1>(matrix(m))), Eigen::VectorXf>);
   static_assert(std::is_same_v<decltype(kept), const matrix>);
-  static_assert(std::is_same_v<decltype(columns), const Eigen::ArrayXf>);
+  static_assert(std::is_same_v<decltype(columns), const Eigen::Array3f>);
   CHECK(elements(rows) == list{6, 15});
   CHECK((kept.rows() == 1 && kept(0, 2) == 9));
   CHECK(elements(columns) == list{5, 7, 9});

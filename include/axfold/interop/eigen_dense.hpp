@@ -55,7 +55,9 @@ struct operand_traits<X> {
   AXFOLD_AT_CALL static auto view_of(Self& x) {
     constexpr bool is_writable = !std::is_const_v<Self> && (X::Flags & Eigen::LvalueBit) != 0;
     using T = std::conditional_t<is_writable, typename X::Scalar, const typename X::Scalar>;
-    if (owns_storage && X::SizeAtCompileTime > 0 && x.data() == nullptr) __builtin_unreachable();
+    if constexpr (owns_storage && X::SizeAtCompileTime > 0) {
+      if (x.data() == nullptr) __builtin_unreachable();
+    }
     if constexpr (owns_storage && X::IsVectorAtCompileTime)
       return view<T, 1>(fitting{}, const_cast<T*>(x.data()), {x.size()}, {1});
     if constexpr (owns_storage && !X::IsVectorAtCompileTime)
