@@ -2,5 +2,4 @@
 #pragma once
 
 #include <axfold/axfold.hpp>
-#include <axfold/runtime/reduce_plan.hpp>
-#include <axfold/runtime/scatter_plan.hpp>
+#include <axfold/runtime/factories.hpp>

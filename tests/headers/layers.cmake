@@ -16,6 +16,7 @@ foreach(header IN LISTS headers)
   file(READ ${root}/${header} code)
   string(REGEX REPLACE "//[^\n]*" "" code "${code}")
   string(REGEX MATCHALL "#include [<\"](axfold|\\.\\.)/[a-z_0-9]+" includes "${code}")
+  list(FILTER includes EXCLUDE REGEX "/dispatch$") # It needs only core/.
   foreach(include IN LISTS includes)
     string(REGEX MATCH "[^/]+$" used "${include}")
     list(FIND order ${used} used_level)

@@ -1,14 +1,30 @@
 // The kernels of run-time plans, for a program that defines AXFOLD_EXTERN_PLANS in its other files and so compiles them
-// only here. Include this in exactly one file, built for the same instruction set.
+// only here. Include this in exactly one file, which may be built for each level of the instruction set.
 #pragma once
 
-#include <axfold/runtime/routines.hpp>
-#include <axfold/runtime/scatter_routines.hpp>
+#include <axfold/cpu/simd/instruction_set.hpp>
+#include <axfold/dispatch.hpp>
+#include <axfold/runtime/compiled.hpp>
+#include <axfold/runtime/reduce_runner.hpp>
+#include <axfold/runtime/scatter_runner.hpp>
 
-namespace axfold::detail::inline AXFOLD_ISA::plans {
+// NOLINTBEGIN(misc-definitions-in-headers)
+namespace axfold::detail::compiled {
 
-template reduce_routine choose_routine<void>(const reduce_desc&, dtype, dtype);
-template status convert_to<void>(dtype, scalar&);
-template scatter_routine choose_scatter_routine<void>(scatter_op, dtype);
+AXFOLD_DISPATCH(instruction_set, (), ()->const char*) { return axfold::instruction_set(); }
 
-}  // namespace axfold::detail::inline AXFOLD_ISA::plans
+AXFOLD_DISPATCH(
+    make_reduce_plan, (desc, input, output),
+    (const runtime::reduce_desc& desc, const tensor_desc& input, const tensor_desc& output)->runtime::reduce_plan) {
+  return plans::make_reduce_plan<void>(desc, input, output);
+}
+
+AXFOLD_DISPATCH(make_scatter_value_plan, (self, dim, index, value, op, output),
+                (const tensor_desc& self, index_t dim, const tensor_desc& index, const runtime::scalar& value,
+                 runtime::scatter_op op, const tensor_desc& output)
+                    ->runtime::scatter_plan) {
+  return plans::make_scatter_value_plan<void>(self, dim, index, value, op, output);
+}
+
+}  // namespace axfold::detail::compiled
+// NOLINTEND(misc-definitions-in-headers)

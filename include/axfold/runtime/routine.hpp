@@ -4,26 +4,12 @@
 #include <axfold/cpu/reduce/driver.hpp>
 #include <axfold/expr/source.hpp>
 #include <axfold/runtime/conversion.hpp>
+#include <axfold/runtime/erased_value.hpp>
 #include <axfold/runtime/tensor_desc.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
-// A small object of any trivially copyable type.
-class erased_value {
- public:
-  erased_value() = default;
-
-  template <class T>
-  explicit erased_value(const T& value) {
-    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(bytes_) && alignof(T) <= 16);
-    std::memcpy(bytes_.data(), &value, sizeof(T));
-  }
-
-  [[nodiscard]] const void* get() const { return bytes_.data(); }
-
- private:
-  alignas(16) std::array<std::byte, 80> bytes_{};
-};
+using small_value = erased_value<80>;
 
 // Where finished slices go, densely. Both have room for at least a pack.
 struct finished_run {
@@ -52,12 +38,12 @@ struct input_steps {
 struct reduce_routine {
   input_steps input;
   const op_kernels* kernels;
-  erased_value fold_over;  // which starts with its op
+  small_value fold_over;  // which starts with its op
 
   // The states of `slices` slices, each of `count` elements before any mask, become values of the type `result`.
   void (*finish)(const void* finisher, const state_array& states, index_t slices, index_t count,
                  const finished_run& to);
-  erased_value finisher;
+  small_value finisher;
   dtype result;
   bool has_lost_parts;
 
@@ -132,9 +118,9 @@ template <bool Scalar = false, class Reducing, class Finishing, class Source, cl
 
   reduce_routine made{};
   made.kernels = &kernels_of<op, Source, width>;
-  made.fold_over = erased_value(fold_over<op, Source>{op{reducing}, from});
+  made.fold_over = small_value(fold_over<op, Source>{op{reducing}, from});
   made.finish = &last_step::run;
-  made.finisher = erased_value(last_step{last_op{finishing}, after});
+  made.finisher = small_value(last_step{last_op{finishing}, after});
   using result = decltype(std::declval<last_step>().results({}, 0).first);
   made.result = runtime::dtype_of<value_t<result>>;
   made.has_lost_parts = is_unrounded<result>;

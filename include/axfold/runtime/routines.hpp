@@ -26,8 +26,4 @@ template <class Lazy>
   return routine;
 }
 
-#ifdef AXFOLD_EXTERN_PLANS
-extern template reduce_routine choose_routine<void>(const reduce_desc&, dtype, dtype);
-#endif
-
 }  // namespace axfold::detail::inline AXFOLD_ISA::plans

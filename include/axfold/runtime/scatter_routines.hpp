@@ -2,14 +2,8 @@
 #pragma once
 
 #include <axfold/algo/scatter/scalar_source.hpp>
-#include <axfold/runtime/scalar.hpp>
+#include <axfold/runtime/scatter_plan.hpp>
 #include <axfold/runtime/scatter_value.hpp>
-
-namespace axfold::runtime {
-
-enum class scatter_op : int { replace = 0, add = 1, mul = 2 };
-
-}  // namespace axfold::runtime
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
@@ -63,10 +57,5 @@ scatter_routine choose_scatter_routine(scatter_op op, dtype type) {
                                      : scatter_routine_for<op::prod, number>();
   });
 }
-
-#ifdef AXFOLD_EXTERN_PLANS
-extern template status convert_to<void>(dtype, scalar&);
-extern template scatter_routine choose_scatter_routine<void>(scatter_op, dtype);
-#endif
 
 }  // namespace axfold::detail::inline AXFOLD_ISA::plans

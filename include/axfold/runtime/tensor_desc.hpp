@@ -9,7 +9,7 @@ namespace axfold::detail {
 // Extents or strides, from a braced list of any integers or a range. It counts those that it has no room for.
 class index_list {
  public:
-  index_list() = default;
+  AXFOLD_PER_ISA index_list() = default;
 
   template <std::integral... I>
   AXFOLD_PER_ISA index_list(I... values) {
@@ -78,7 +78,7 @@ inline constexpr any_layout_t any_layout{};
 class tensor_desc {
  public:
   // One float.
-  tensor_desc() = default;
+  AXFOLD_PER_ISA tensor_desc() = default;
 
   // Row-major.
   AXFOLD_PER_ISA tensor_desc(dtype type, const detail::index_list& extents)

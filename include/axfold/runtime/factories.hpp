@@ -1,0 +1,47 @@
+// The functions that make plans. Each makes every check on types and shapes, and is a template only so that a file that
+// does not call it compiles none of its kernels.
+#pragma once
+
+#ifdef AXFOLD_EXTERN_PLANS
+#include <axfold/runtime/compiled.hpp>
+#define AXFOLD_FACTORY(name) detail::compiled::name
+#else
+#include <axfold/cpu/simd/instruction_set.hpp>
+#include <axfold/runtime/reduce_runner.hpp>
+#include <axfold/runtime/scatter_runner.hpp>
+#define AXFOLD_FACTORY(name) detail::plans::name<Lazy>
+#endif
+
+namespace axfold::runtime::inline AXFOLD_ISA {
+
+// The axfold::instruction_set() of the code that plans run in.
+inline const char* instruction_set() noexcept {
+#ifdef AXFOLD_EXTERN_PLANS
+  return detail::compiled::instruction_set();
+#else
+  return axfold::instruction_set();
+#endif
+}
+
+template <std::same_as<void> Lazy = void>
+reduce_plan plan_reduce(const reduce_desc& desc, const tensor_desc& input, const tensor_desc& output) noexcept {
+  return AXFOLD_FACTORY(make_reduce_plan)(desc, input, output);
+}
+
+// One value replaces, is added to or multiplies the elements that an index names.
+template <std::same_as<void> Lazy = void>
+scatter_plan plan_scatter_value(const tensor_desc& self, index_t dim, const tensor_desc& index, const scalar& value,
+                                scatter_op op, const tensor_desc& output) noexcept {
+  return AXFOLD_FACTORY(make_scatter_value_plan)(self, dim, index, value, op, output);
+}
+
+// With the output laid out as `self` is, which suits the in-place form.
+template <std::same_as<void> Lazy = void>
+scatter_plan plan_scatter_value(const tensor_desc& self, index_t dim, const tensor_desc& index, const scalar& value,
+                                scatter_op op) noexcept {
+  return plan_scatter_value<Lazy>(self, dim, index, value, op, self);
+}
+
+}  // namespace axfold::runtime::inline AXFOLD_ISA
+
+#undef AXFOLD_FACTORY
