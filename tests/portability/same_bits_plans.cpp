@@ -79,6 +79,48 @@ void record_scatter(scatter_op op, double value, data kind) {
   });
 }
 
+template <class T>
+void record_tensor_scatter(scatter_op op, data kind) {
+  constexpr index_t slots = 5, rows = 700, lanes = 6;
+  const auto plan =
+      plan_scatter({dtype_of<T>, {slots, lanes}}, 0, {dtype::i64, {rows}}, {dtype_of<T>, {rows, lanes}}, op);
+  expect_ok(plan.status());
+  support::generator random(4);
+  std::vector<index_t> index(rows);
+  for (index_t& slot : index) slot = random.one_in(2) ? 0 : random.between(0, slots - 1);
+  const std::string name = "scatter op " + std::to_string(static_cast<int>(op)) + " of " + name_of(dtype_of<T>);
+  const std::vector<T> given = same_bits::random_values<T>(kind, rows * lanes, rows);
+  same_bits::record(name, kind, [&](const same_bits::counted_pool& pool, index_t offset) {
+    const std::vector<T> updates = same_bits::shifted(given, offset);
+    std::vector<T> results(slots * lanes);
+    std::vector<std::byte> workspace(plan.workspace_size());
+    expect_ok(plan.run({.self = results.data(),
+                        .index = index.data(),
+                        .output = results.data(),
+                        .workspace = workspace,
+                        .updates = updates.data() + offset},
+                       ax::on(pool)));
+    return results;
+  });
+}
+
+template <class T>
+void record_softmax(const softmax_desc& desc, data kind) {
+  constexpr index_t rows = 37, columns = 45;
+  const auto plan = plan_softmax(desc, {dtype_of<T>, {rows, columns}}, {dtype::f64, {rows, columns}});
+  expect_ok(plan.status());
+  const std::string name =
+      (desc.log ? "log_softmax along " : "softmax along ") + std::to_string(desc.axis) + " of " + name_of(dtype_of<T>);
+  const std::vector<T> given = same_bits::random_values<T>(kind, rows * columns, columns);
+  same_bits::record(name, kind, [&](const same_bits::counted_pool& pool, index_t offset) {
+    const std::vector<T> x = same_bits::shifted(given, offset);
+    std::vector<double> results(rows * columns);
+    std::vector<std::byte> workspace(plan.workspace_size());
+    expect_ok(plan.run({.input = x.data() + offset, .output = results.data(), .workspace = workspace}, ax::on(pool)));
+    return results;
+  });
+}
+
 const same_bits::suite cases([] {
   record_reductions<float>();
   record_reductions<double>();
@@ -88,6 +130,12 @@ const same_bits::suite cases([] {
   for (const data kind : same_bits::small_kinds) {
     record_scatter<float>(scatter_op::add, 0.1, kind);
     record_scatter<ax::bfloat16>(scatter_op::mul, -1.3, kind);
+    record_tensor_scatter<float>(scatter_op::add, kind);
+    record_tensor_scatter<ax::float16>(scatter_op::max, kind);
+    for (const bool log : {false, true}) {
+      record_softmax<ax::float16>({.axis = 1, .log = log}, kind);
+      record_softmax<double>({.axis = 0, .log = log}, kind);
+    }
   }
 });
 

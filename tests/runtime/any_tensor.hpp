@@ -152,6 +152,24 @@ class any_tensor {
 
 using numbers = std::vector<number>;
 
+// For a typed call.
+template <class T, int Rank>
+ax::view<T, Rank> view_of(any_tensor& x) {
+  std::array<index_t, Rank> extents{}, strides{};
+  std::ranges::copy(x.desc.extents(), extents.begin());
+  std::ranges::copy(x.desc.strides(), strides.begin());
+  return {reinterpret_cast<T*>(x.data()), extents, strides};
+}
+
+// Equal, down to the sign of a zero, or both NaN.
+inline bool same_numbers(const numbers& a, const numbers& b) {
+  const auto same = [](wide x, wide y) {
+    return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
+  };
+  return std::ranges::equal(a, b,
+                            [&](number x, number y) { return same(x.real(), y.real()) && same(x.imag(), y.imag()); });
+}
+
 template <class Range>
 auto one_of(support::generator& random, const Range& choices) {
   return std::data(choices)[random.bits() % std::size(choices)];

@@ -119,6 +119,16 @@ TEST_CASE("to_dlpack hands over a tensor's own memory") {
   CHECK(managed(ax::to_dlpack(ax::tensor<float, 2>({0, 3})))->dl_tensor.data == nullptr);
 }
 
+TEST_CASE("to_legacy_dlpack hands a tensor over without a version") {
+  auto t = support::matrix_of<double>({{1, 2, 3}, {4, 5, 6}});
+  const double* const memory = t.data();
+  DLManagedTensor* const x = ax::to_legacy_dlpack(std::move(t));
+  CHECK(x->dl_tensor.data == memory);
+  CHECK(describe(x).desc() == tensor_desc(dtype::f64, {2, 3}));
+  CHECK(ax::from_dlpack<double, 2>(x)(1, 1) == 5);
+  x->deleter(x);
+}
+
 TEST_CASE("A plan goes from one DLPack tensor to a new one") {
   const foreign_matrix m;
   const described_tensor input = describe(m.dl);

@@ -91,8 +91,8 @@ TEST_CASE("A random reduction is refused, with its outputs untouched, exactly wh
     bytes indices(plan.indices_size()), workspace(plan.workspace_size());
     const std::array before{output.memory, indices};
     constexpr std::array factors{1.0, 0.0, -3.0, 1e300, HUGE_VAL, double{NAN}};
-    const status s = plan.run({bad.pointer(input), bad.pointer(output), bad.room(indices), bad.room(workspace),
-                               one_of(random, factors), one_of(random, factors)});
+    const status s = plan.run({bad.pointer(input), d.indices ? output.data() : bad.pointer(output), bad.room(indices),
+                               bad.room(workspace), one_of(random, factors), one_of(random, factors)});
     REQUIRE(agrees(s, bad.has_struck));
     REQUIRE((s.ok() || before == std::array{output.memory, indices}));
     ran += s.ok() ? 1 : 0;

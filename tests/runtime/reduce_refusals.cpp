@@ -90,7 +90,6 @@ TEST_CASE("run refuses null, short and overlapping buffers, and writes nothing")
   };
   std::byte* const nowhere = nullptr;
   CHECK(refused(run_with(&reduce_args::input, nullptr), errc::null_pointer, {"input", "[2, 100000]"}));
-  CHECK(refused(run_with(&reduce_args::output, nullptr), errc::null_pointer, {"output"}));
   CHECK(refused(run_with(&reduce_args::indices, {nowhere, 8}), errc::null_pointer, {"indices"}));
   CHECK(refused(run_with(&reduce_args::workspace, {nowhere, scratch}), errc::null_pointer, {"workspace"}));
   CHECK(refused(run_with(&reduce_args::indices, good.indices.first(7)), errc::buffer_too_small, {"indices", "7", "8"}));

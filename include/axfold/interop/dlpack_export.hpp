@@ -15,6 +15,7 @@ struct exported {
   Owner owner;
   std::array<std::int64_t, max_rank> shape{}, strides{};
   DLManagedTensorVersioned managed{};
+  DLManagedTensor legacy{};  // only one of the two is handed out
 
   // `self` must have come from new.
   static DLManagedTensorVersioned* publish(exported* self, const tensor_desc& desc, void* data) {
@@ -34,6 +35,14 @@ struct exported {
                       .byte_offset = 0},
     };
     return &self->managed;
+  }
+
+  static DLManagedTensor* as_legacy(DLManagedTensorVersioned* published) {
+    auto* const self = static_cast<exported*>(published->manager_ctx);
+    self->legacy = {.dl_tensor = published->dl_tensor, .manager_ctx = self, .deleter = [](DLManagedTensor* handed) {
+                      delete static_cast<exported*>(handed->manager_ctx);
+                    }};
+    return &self->legacy;
   }
 };
 
@@ -57,6 +66,12 @@ template <operand X>
   const auto all = as_view(made->owner);
   const runtime::tensor_desc desc(runtime::dtype_of<typename decltype(all)::value_type>, all.extents(), all.strides());
   return holder::publish(made.release(), desc, all.data());
+}
+
+// The same as the struct without a version, for a consumer that takes no other.
+template <operand X>
+[[nodiscard]] DLManagedTensor* to_legacy_dlpack(X&& x) {
+  return detail::plans::exported<std::remove_cvref_t<X>>::as_legacy(axfold::to_dlpack(std::forward<X>(x)));
 }
 
 }  // namespace axfold::inline AXFOLD_ISA

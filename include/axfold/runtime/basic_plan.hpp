@@ -45,7 +45,7 @@ class basic_plan {
   runtime::tensor_desc output_;
   index_t workspace_size_ = 0;
   runtime::status (*run_)(const void*, const Args&, const executor_ref&) = nullptr;
-  erased_value<896> runner_;
+  erased_value<1024> runner_;
 };
 
 }  // namespace axfold::detail

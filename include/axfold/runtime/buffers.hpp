@@ -69,6 +69,8 @@ inline constexpr index_t workspace_slack = 63;
 
 constexpr index_t workspace_for(index_t scratch) { return scratch == 0 ? 0 : scratch + workspace_slack; }
 
+constexpr index_t scratch_size(index_t workspace) { return workspace == 0 ? 0 : workspace - workspace_slack; }
+
 inline std::byte* scratch_in(std::span<std::byte> workspace, index_t size) {
   if (size == 0) return nullptr;
   return workspace.data() + (-std::bit_cast<std::uintptr_t>(workspace.data()) & std::uintptr_t{workspace_slack});

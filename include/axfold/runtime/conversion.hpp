@@ -3,7 +3,7 @@
 
 #include <axfold/cpu/reduce/leaf_reader.hpp>
 #include <axfold/ops/writers.hpp>
-#include <axfold/runtime/dtype.hpp>
+#include <axfold/runtime/scalar.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
@@ -32,6 +32,16 @@ conversion widening(dtype from) {
       return &convert_run<T, promoting<Wide>>;
     else
       return nullptr;
+  });
+}
+
+// f(the value in the widest type of its kind).
+template <class F>
+auto with_widest(const scalar& x, const F& f) {
+  return with_element(x.type(), [&]<class T>() {
+    using wide = std::conditional_t<std::integral<T>, summed_t<T>, complex_like_t<double, T>>;
+    const T value = to_array(load<T, 1>(static_cast<const std::byte*>(x.data())))[0];
+    return f(static_cast<wide>(static_cast<computed_t<T>>(value)));
   });
 }
 

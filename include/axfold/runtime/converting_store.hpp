@@ -1,6 +1,7 @@
 // The store step of a reduction plan: it finishes a few slices at a time, and converts them to the outputs' types.
 #pragma once
 
+#include <axfold/runtime/empty_slices.hpp>
 #include <axfold/runtime/routine.hpp>
 #include <axfold/runtime/tuning.hpp>
 
@@ -8,17 +9,23 @@ namespace axfold::detail::inline AXFOLD_ISA::plans {
 
 class converting_store {
  public:
-  converting_store(const reduce_routine& routine, dtype output, index_t index_bytes, const scaling& by)
+  // Its targets are the values, the indices if they have bytes, and the starts of the slices if `empty` is given.
+  // Without `has_values`, it leaves the first alone.
+  converting_store(const reduce_routine& routine, dtype output, bool has_values, index_t index_bytes, const scaling& by,
+                   const empty_slices* empty)
       : routine_(routine),
+        empty_(empty),
         by_(by),
         output_(output),
         index_bytes_(index_bytes),
+        has_values_(has_values),
         is_scaled_(by.alpha != 1 || by.beta != 0),
         as_float_(!is_scaled_ && routine.result == dtype::f64 && output == dtype::f32),
-        is_converted_(is_scaled_ || (routine.result != output && !as_float_)) {}
+        is_converted_(has_values && (is_scaled_ || (routine.result != output && !as_float_))) {}
 
   [[nodiscard]] result_store steps() const {
-    const bool is_direct = routine_.reduce_short != nullptr && !is_scaled_ && routine_.direct_result == output_;
+    const bool is_direct =
+        routine_.reduce_short != nullptr && !is_scaled_ && empty_ == nullptr && routine_.direct_result == output_;
     return {this, &write_all, routine_.reduce_short, nullptr, nullptr, is_direct ? order::longest_sequence : 0};
   }
 
@@ -42,9 +49,28 @@ class converting_store {
       const auto run_of = [&](const lane_target& each, index_t size) {
         return strided_run{each.data + first * each.stride, each.stride, size};
       };
-      self.write(run_of(to[0], bytes_per(self.output_)),
-                 self.index_bytes_ > 0 ? run_of(to[1], self.index_bytes_) : strided_run{}, states.from(first),
-                 std::min(tuning::finished_slices, slices - first), count);
+      const strided_run values = run_of(to[0], bytes_per(self.output_));
+      const bool has_indices = self.index_bytes_ > 0;
+      const strided_run indices = has_indices ? run_of(to[1], self.index_bytes_) : strided_run{};
+      const index_t some = std::min(tuning::finished_slices, slices - first);
+      if (self.empty_ != nullptr)
+        self.write_with_empty(values, indices, run_of(to[has_indices ? 2 : 1], 0), states.from(first), some, count);
+      else
+        self.write(values, indices, states.from(first), some, count);
+    }
+  }
+
+  // Out of line, so that only these plans have its block on their stack.
+  [[gnu::noinline]] void write_with_empty(const strided_run& values, const strided_run& indices,
+                                          const strided_run& starts, const state_array& states, index_t slices,
+                                          index_t count) const {
+    block old;
+    if (by_.beta != 0) values.read(old.data(), slices);
+    write(values, indices, states, slices, count);
+    for (index_t i = 0; i < slices; ++i) {
+      if (!empty_->is_empty(starts.data + i * starts.stride)) continue;
+      empty_->write(values.data + i * values.stride, old.data() + i * values.size, runtime::size_of(output_),
+                    is_scaled_ ? &by_ : nullptr);
     }
   }
 
@@ -57,12 +83,13 @@ class converting_store {
     // A result that has these parts has no index.
     const lost_parts parts{positions.data(), mantissas.data(), positions.data() + positions.size() / 2};
     const lost_parts* const lost = is_converted_ && routine_.has_lost_parts ? &parts : nullptr;
-    const bool in_place = !is_converted_ && values.is_dense() && slices % routine_.kernels->traits.width == 0;
+    const bool in_place =
+        has_values_ && !is_converted_ && values.is_dense() && slices % routine_.kernels->traits.width == 0;
     routine_.finish(routine_.finisher.get(), states, slices, count,
                     {in_place ? values.data : finished.data(), positions.data(), lost, as_float_});
     if (is_converted_)
       convert(values, finished.data(), lost, spare.data(), slices);
-    else if (!in_place)
+    else if (has_values_ && !in_place)
       values.write(finished.data(), slices);
     if (routine_.to_indices == nullptr) return;
     const bool fits = indices.is_dense() && slices == padded(slices);
@@ -83,10 +110,11 @@ class converting_store {
   }
 
   const reduce_routine& routine_;
+  const empty_slices* empty_;
   scaling by_;
   dtype output_;
   index_t index_bytes_;
-  bool is_scaled_, as_float_, is_converted_;
+  bool has_values_, is_scaled_, as_float_, is_converted_;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA::plans

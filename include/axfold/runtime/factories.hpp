@@ -9,6 +9,7 @@
 #include <axfold/cpu/simd/instruction_set.hpp>
 #include <axfold/runtime/reduce_runner.hpp>
 #include <axfold/runtime/scatter_runner.hpp>
+#include <axfold/runtime/softmax_runner.hpp>
 #define AXFOLD_FACTORY(name) detail::plans::name<Lazy>
 #endif
 
@@ -26,6 +27,25 @@ inline const char* instruction_set() noexcept {
 template <std::same_as<void> Lazy = void>
 reduce_plan plan_reduce(const reduce_desc& desc, const tensor_desc& input, const tensor_desc& output) noexcept {
   return AXFOLD_FACTORY(make_reduce_plan)(desc, input, output);
+}
+
+template <std::same_as<void> Lazy = void>
+softmax_plan plan_softmax(const softmax_desc& desc, const tensor_desc& input, const tensor_desc& output) noexcept {
+  return AXFOLD_FACTORY(make_softmax_plan)(desc, input, output);
+}
+
+// Each update goes to the element that its index names.
+template <std::same_as<void> Lazy = void>
+scatter_plan plan_scatter(const tensor_desc& self, index_t dim, const tensor_desc& index, const tensor_desc& updates,
+                          scatter_op op, const tensor_desc& output, bounds_mode bounds = bounds_mode::check) noexcept {
+  return AXFOLD_FACTORY(make_scatter_plan)(self, dim, index, updates, op, output, bounds);
+}
+
+// With the output laid out as `self` is, which suits the in-place form.
+template <std::same_as<void> Lazy = void>
+scatter_plan plan_scatter(const tensor_desc& self, index_t dim, const tensor_desc& index, const tensor_desc& updates,
+                          scatter_op op, bounds_mode bounds = bounds_mode::check) noexcept {
+  return plan_scatter<Lazy>(self, dim, index, updates, op, self, bounds);
 }
 
 // One value replaces, is added to or multiplies the elements that an index names.

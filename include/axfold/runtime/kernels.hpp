@@ -7,6 +7,7 @@
 #include <axfold/runtime/compiled.hpp>
 #include <axfold/runtime/reduce_runner.hpp>
 #include <axfold/runtime/scatter_runner.hpp>
+#include <axfold/runtime/softmax_runner.hpp>
 
 // NOLINTBEGIN(misc-definitions-in-headers)
 namespace axfold::detail::compiled {
@@ -24,6 +25,19 @@ AXFOLD_DISPATCH(make_scatter_value_plan, (self, dim, index, value, op, output),
                  runtime::scatter_op op, const tensor_desc& output)
                     ->runtime::scatter_plan) {
   return plans::make_scatter_value_plan<void>(self, dim, index, value, op, output);
+}
+
+AXFOLD_DISPATCH(make_scatter_plan, (self, dim, index, updates, op, output, bounds),
+                (const tensor_desc& self, index_t dim, const tensor_desc& index, const tensor_desc& updates,
+                 runtime::scatter_op op, const tensor_desc& output, runtime::bounds_mode bounds)
+                    ->runtime::scatter_plan) {
+  return plans::make_scatter_plan<void>(self, dim, index, updates, op, output, bounds);
+}
+
+AXFOLD_DISPATCH(
+    make_softmax_plan, (desc, input, output),
+    (const runtime::softmax_desc& desc, const tensor_desc& input, const tensor_desc& output)->runtime::softmax_plan) {
+  return plans::make_softmax_plan<void>(desc, input, output);
 }
 
 }  // namespace axfold::detail::compiled

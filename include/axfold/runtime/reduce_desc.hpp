@@ -3,6 +3,7 @@
 
 #include <axfold/algo/common/checks.hpp>
 #include <axfold/ops/norm.hpp>
+#include <axfold/runtime/scalar.hpp>
 #include <axfold/runtime/tensor_desc.hpp>
 
 #include <optional>
@@ -37,6 +38,7 @@ struct reduce_desc {
   std::optional<dtype> indices = std::nullopt;  // for min, max and amax: an integer type
   double p = 2;                                 // p and eps count only for the Lp norms
   double eps = 0;
+  std::optional<scalar> if_empty = std::nullopt;  // the result of a slice with no element
 
   AXFOLD_PER_ISA bool operator==(const reduce_desc&) const = default;
 };
@@ -126,6 +128,13 @@ inline status check_types(reduce_op op, dtype input, dtype output) {
                          runtime::name_of(output), runtime::name_of(op), runtime::name_of(input));
 }
 
+inline status check_if_empty(const scalar& value, dtype output) {
+  if (status checked = check_scalar("if_empty", value); !checked.ok()) return checked;
+  if (is_complex(output) || !is_complex(value.type())) return {};
+  return status::failure(errc::unsupported_type, "if_empty: the type is %s, but the output's is %s, which is real",
+                         runtime::name_of(value.type()), runtime::name_of(output));
+}
+
 // The output's extents of 1 mark them.
 inline status find_reduced_axes(axis_bits& reduced, index_span input, index_span output) {
   bool matches = input.size() == output.size();
@@ -140,8 +149,9 @@ inline status find_reduced_axes(axis_bits& reduced, index_span input, index_span
 }
 
 inline status check_slices(const reduce_desc& desc, dtype input, const reduction_shape& shape) {
-  if (needs_order(desc.op) && !check_has_elements(shape).ok()) {
-    return status::failure(errc::invalid_argument, "input: a reduced axis of %s has extent 0, and %s needs an element",
+  if (needs_order(desc.op) && !desc.if_empty && !check_has_elements(shape).ok()) {
+    return status::failure(errc::invalid_argument,
+                           "input: a reduced axis of %s has extent 0, and %s needs an element; give if_empty",
                            list_text(shape.extents).c_str(), runtime::name_of(desc.op));
   }
   if (!desc.indices) return {};

@@ -7,6 +7,7 @@
 namespace axfold::runtime {
 
 // output = alpha * reduce(input) + beta * output. The two pointers are to the elements at position 0 of every axis.
+// A plan with indices takes a null output, and then writes only those.
 struct reduce_args {
   const void* input = nullptr;
   void* output = nullptr;

@@ -20,6 +20,9 @@ class scalar {
   [[nodiscard]] AXFOLD_PER_ISA dtype type() const { return type_; }
   [[nodiscard]] AXFOLD_PER_ISA const void* data() const { return has_value_ ? bytes_.data() : nullptr; }
 
+  // The same type and bits.
+  AXFOLD_PER_ISA bool operator==(const scalar&) const = default;
+
  private:
   alignas(double) std::array<std::byte, sizeof(std::complex<double>)> bytes_{};
   dtype type_;
@@ -27,3 +30,14 @@ class scalar {
 };
 
 }  // namespace axfold::runtime
+
+namespace axfold::detail::inline AXFOLD_ISA::plans {
+
+using runtime::scalar;
+
+inline status check_scalar(const char* name, const scalar& x) {
+  if (x.data() == nullptr) return status::failure(errc::null_pointer, "%s: the pointer to it is null", name);
+  return check_dtype(name, x.type());
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA::plans

@@ -1,60 +1,63 @@
-// Which kernels serve each type in a scatter of one value.
+// Which kernels serve each op and type in a scatter.
 #pragma once
 
-#include <axfold/algo/scatter/scalar_source.hpp>
+#include <axfold/ops/extremum.hpp>
+#include <axfold/ops/product.hpp>
+#include <axfold/ops/sum.hpp>
+#include <axfold/runtime/scatter_job.hpp>
 #include <axfold/runtime/scatter_plan.hpp>
-#include <axfold/runtime/scatter_value.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
-using runtime::scalar;
 using runtime::scatter_op;
 
+// Checks the indices, copies `self` to the output unless they are the same, and updates that.
+using scatter_routine = status (*)(const scatter_job&);
+
+// Integers wrap alike with or without a sign, and are copied alike.
 template <class T>
-T value_of(const scalar& x) {
-  return to_array(load<T, 1>(static_cast<const std::byte*>(x.data())))[0];
+using without_sign = std::conditional_t<integer<T>, unsigned_of_size<std::min<std::size_t>(sizeof(T), 8)>, T>;
+
+// With an Index, it has the loops that read indices of that type themselves.
+template <class Op, class T, class Index = void>
+status scatter_with(const scatter_job& job) {
+  using step = typename definition<Op>::step;
+  using work = computed_t<T>;
+  constexpr bool direct = std::same_as<work, T> && steps_in_place<step, T>;
+  constexpr bool has_states = !direct || !is_exact_step<step, T>;
+  using reducer = decltype(step_reducer<Op, work, true>());
+  using results_type = result_writer<reducer, true, value_writer<T>>;
+  const results_type results{};
+  const scatter_kernels<std::conditional_t<direct, step, void>, reducer,
+                        std::conditional_t<has_states, results_type, void>, work, Index>
+      kernels(results.op);
+  return drive_scatter<without_sign<T>, without_sign<work>>(job, kernels.direct(), kernels.states(), &results);
 }
 
-// Converts `value` to the type of the destination, by way of the widest type of its own kind.
+// For replace, add and mul. A replacement only moves bits, except that a bool becomes 0 or 1.
 template <class Lazy>
-status convert_to(dtype type, scalar& value) {
-  const auto from = [&](auto wide) {
-    return with_element(type, [&]<class To>() {
-      To converted{};
-      const status checked = convert_scalar(wide, converted);
-      value = converted;
-      return checked;
-    });
-  };
-  return with_element(value.type(), [&]<class From>() {
-    using wide = std::conditional_t<std::integral<From>, summed_t<From>, complex_like_t<double, From>>;
-    return from(static_cast<wide>(static_cast<computed_t<From>>(value_of<From>(value))));
+[[gnu::cold]] scatter_routine basic_scatter_routine(scatter_op op, dtype type) {
+  return with_element(type, [&]<class T>() -> scatter_routine {
+    using bits = std::conditional_t<(sizeof(T) > 8 || std::same_as<T, bool>), T, unsigned_of_size<sizeof(T)>>;
+    return op == scatter_op::replace ? &scatter_with<op::replace, bits>
+           : op == scatter_op::add   ? &scatter_with<op::sum, without_sign<T>>
+                                     : &scatter_with<op::prod, without_sign<T>>;
   });
 }
 
-struct scatter_routine {
-  index_t (*scratch_bytes)(const scatter_value_work& erased);
-  status (*run)(const scatter_value_work& erased, const scalar& value, std::byte* scratch,
-                const executor_ref& executor);
-};
-
-template <class Op, class T>
-scatter_routine scatter_routine_for() {
-  return {&scatter_value_scratch<Op, T>,
-          [](const scatter_value_work& erased, const scalar& value, std::byte* scratch, const executor_ref& executor) {
-            return scatter_value<Op>(erased, value_of<T>(value), scratch, executor);
-          }};
-}
-
-// A replacement only moves bits, and integers wrap alike with or without a sign.
+// For any op. Only the commonest scatter is worth the compiler's time for the loops that read the index.
 template <class Lazy>
-scatter_routine choose_scatter_routine(scatter_op op, dtype type) {
-  return with_element(type, [&]<class T>() {
-    using bits = std::conditional_t<(sizeof(T) > 8), T, unsigned_of_size<sizeof(T)>>;
-    using number = std::conditional_t<integer<T>, bits, T>;
-    return op == scatter_op::replace ? scatter_routine_for<op::replace, bits>()
-           : op == scatter_op::add   ? scatter_routine_for<op::sum, number>()
-                                     : scatter_routine_for<op::prod, number>();
+[[gnu::cold]] scatter_routine choose_scatter_routine(scatter_op op, dtype type, dtype index) {
+  using single = std::enable_if_t<std::is_void_v<Lazy>, float>;
+  if (op == scatter_op::add && type == dtype::f32) {
+    return index == dtype::i64 ? &scatter_with<op::sum, single, index_t> : &scatter_with<op::sum, single, std::int32_t>;
+  }
+  if (op != scatter_op::min && op != scatter_op::max) return basic_scatter_routine<Lazy>(op, type);
+  return with_element(type, [&]<class T>() -> scatter_routine {
+    if constexpr (complex_number<T>)
+      return nullptr;
+    else
+      return op == scatter_op::min ? &scatter_with<op::min, T> : &scatter_with<op::max, T>;
   });
 }
 

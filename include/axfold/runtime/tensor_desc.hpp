@@ -154,6 +154,29 @@ inline status check_input(const char* name, const tensor_desc& desc) {
   return status::failure(errc::invalid_argument, "%s: any_layout is for an output; give the strides of an input", name);
 }
 
+// Rank 0 acts as the shape [1].
+inline index_span at_least_a_line(const tensor_desc& x) {
+  static constexpr index_t one = 1;
+  return x.rank() > 0 ? x.extents() : index_span(&one, 1);
+}
+
+// A negative one counts from the end.
+inline status find_axis(int& axis, const char* name, index_t given, const tensor_desc& x) {
+  const int rank = std::max(x.rank(), 1);
+  if (given < -rank || given >= rank) {
+    return status::failure(errc::invalid_argument, "%s: %lld is out of range for rank %d; it must be from %d to %d",
+                           name, printed(given), x.rank(), -rank, rank - 1);
+  }
+  axis = static_cast<int>(given < 0 ? given + rank : given);
+  return {};
+}
+
+inline status check_same_shape(const char* name, const tensor_desc& x, const char* owner, const tensor_desc& model) {
+  if (std::ranges::equal(x.extents(), model.extents())) return {};
+  return status::failure(errc::shape_mismatch, "%s: the shape is %s, but %s's is %s; they must be the same", name,
+                         list_text(x.extents()).c_str(), owner, list_text(model.extents()).c_str());
+}
+
 // Gives `any_layout` the order of the input's axes. Both have passed their checks, and have one rank.
 inline status resolve_output(tensor_desc& output, const tensor_desc& input) {
   if (output.has_any_layout()) {

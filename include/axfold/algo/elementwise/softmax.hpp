@@ -18,6 +18,15 @@ inline bool normalises_rows(const strided& out, index_span extents, int axis) {
          (kept[0].extent < order::lanes || absolute(out.stride[axis]) < absolute(out.stride[kept[0].axis]));
 }
 
+// How the slices are cut into strips.
+struct softmax_strips {
+  loop_nest kept;  // a strip takes its slices from the first
+  bool direct_in, direct_out;
+  index_t strip, ragged, full_strips, strips;  // in that loop
+  index_t total;
+  index_t room;  // the bytes of scratch that a task needs
+};
+
 template <class T, std::size_t Inputs>
 struct softmax_runner {
   using kernel = softmax_kernel<T>;
@@ -29,9 +38,20 @@ struct softmax_runner {
   int axis;
   bool by_rows;
 
+  // Where they are given, these take a strip in the place of `read`, and of the kernel.
+  using strip_step = void (*)(const strided& from, const strided& to, index_span extents);
+  strip_step read_strip = nullptr, normalise_strip = nullptr;
+
   // The operands are those of a job.
   void operator()(std::span<strided> operands, index_span extents, const executor_ref& executor) const {
     operands[Inputs] = operands.back();
+    const softmax_strips cut = cut_strips(operands, extents);
+    const index_t tasks = std::min(cut.total, map_tasks(product(extents), executor));
+    run(cut, operands, extents, tasks, allocate_aligned(tasks * cut.room).get(), executor);
+  }
+
+  // The output follows the inputs.
+  [[nodiscard]] softmax_strips cut_strips(std::span<const strided> operands, index_span extents) const {
     loop_nest kept;
     make_loops(kept, operands, operands, extents, ~axis_bit(axis));
     // A strip takes its slices from the nearest loop that fills a pack.
@@ -54,16 +74,19 @@ struct softmax_runner {
     const index_t strips = full_strips + (ragged > 0 ? 1 : 0);
     const index_t staged = direct_out ? 0 : std::min(strip, across.extent - ragged);
     const index_t room = divide_up(std::max(staged, ragged > 0 ? lanes : 0) * length * size, 64) * 64;
+    return {kept, direct_in, direct_out, strip, ragged, full_strips, strips, strips * kept.steps_from(1), room};
+  }
 
-    const index_t total = strips * kept.steps_from(1);
-    const index_t tasks = std::min(total, map_tasks(product(extents), executor));
-    const aligned_bytes scratch = allocate_aligned(tasks * room);
+  void run(const softmax_strips& cut, std::span<const strided> operands, index_span extents, index_t tasks,
+           std::byte* scratch, const executor_ref& executor) const {
+    const loop across = cut.kept[0];
+    const index_t length = extents[static_cast<std::size_t>(axis)], whole = across.extent - cut.ragged;
     executor.parallel_for(tasks, [&](index_t task) {
-      for (index_t i = share_start(total, tasks, task); i < share_start(total, tasks, task + 1); ++i) {
-        const bool whole_packs = i % strips < full_strips;
-        const index_t first = whole_packs ? i % strips * strip : across.extent - ragged;
+      for (index_t i = share_start(cut.total, tasks, task); i < share_start(cut.total, tasks, task + 1); ++i) {
+        const bool whole_packs = i % cut.strips < cut.full_strips;
+        const index_t first = whole_packs ? i % cut.strips * cut.strip : whole;
         per_axis start{};
-        kept.locate(1, i / strips, start);
+        cut.kept.locate(1, i / cut.strips, start);
         start[across.axis] = first;
         std::array<strided, Inputs + 1> part;  // with two axes: across the slices, and along them
         for (std::size_t leaf = 0; leaf <= Inputs; ++leaf) {
@@ -71,8 +94,8 @@ struct softmax_runner {
           part[leaf] = {
               address_at(x, start, static_cast<int>(extents.size())), x.size, {x.stride[across.axis], x.stride[axis]}};
         }
-        run_strip(part, {whole_packs ? std::min(strip, across.extent - ragged - first) : ragged, length},
-                  direct_in && whole_packs, direct_out && whole_packs, scratch.get() + task * room);
+        run_strip(part, {whole_packs ? std::min(cut.strip, whole - first) : cut.ragged, length},
+                  cut.direct_in && whole_packs, cut.direct_out && whole_packs, scratch + task * cut.room);
       }
     });
   }
@@ -89,9 +112,11 @@ struct softmax_runner {
     if (!direct_in) {
       if (!by_rows && padded > count) std::fill_n(scratch, padded * length * size, std::byte{});
       part.back() = to;
-      run_map(part, extents, read, {});
+      read_strip != nullptr ? read_strip(part[0], to, extents) : run_map(part, extents, read, {});
     }
-    if (by_rows)
+    if (normalise_strip != nullptr)
+      normalise_strip(in, to, extents);
+    else if (by_rows)
       kernel::rows({in.data, in.stride[0]}, {to.data, to.stride[0]}, length, count);
     else
       kernel::columns({in.data, in.stride[1]}, {to.data, to.stride[1]}, length, padded);
