@@ -20,4 +20,5 @@ if(BUILD_TESTING)
     axfold_add_run(example_gradient_averaging_mpi ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3
                    $<TARGET_FILE:example_gradient_averaging> --mpi)
   endif()
+  axfold_add_subdirectories()
 endif()
