@@ -3,6 +3,7 @@
 
 #include <axfold/algo/scatter/erased_operand.hpp>
 #include <axfold/expr/functions.hpp>
+#include <axfold/ops/writers.hpp>
 
 #include <exception>
 #include <optional>
