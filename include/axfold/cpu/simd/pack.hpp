@@ -163,7 +163,7 @@ struct pack {
 
   AXFOLD_BINARY(pack, operator+, pack, fenced(bare(a.v) + bare(b.v)))
   AXFOLD_BINARY(pack, operator-, pack, fenced(bare(a.v) - bare(b.v)))
-  AXFOLD_BINARY(pack, operator*, pack, fenced<can_fuse>(bare(a.v) * bare(b.v)))
+  AXFOLD_BINARY(pack, operator*, pack, fenced<can_fuse>(with_sign(factor(a.v) * factor(b.v))))
   AXFOLD_BINARY(pack, operator/, pack, quotient<T>(a.v.data, b.v.data))  // On NEON, xsimd's is only an estimate.
   AXFOLD_BINARY(pack, operator&, pack, a.v& b.v)
   AXFOLD_BINARY(pack, operator|, pack, a.v | b.v)
@@ -241,6 +241,23 @@ struct pack {
       return x.data;
     else
       return x;
+  }
+
+  // Without an instruction for it, xsimd multiplies lane by lane, where a signed product must not overflow.
+  static constexpr bool multiplies_unsigned = std::signed_integral<T> && sizeof(T) >= 4;
+
+  AXFOLD_INLINE static auto factor(const auto& x) {
+    if constexpr (multiplies_unsigned)
+      return xsimd::bitwise_cast<std::make_unsigned_t<T>>(x);
+    else
+      return bare(x);
+  }
+
+  AXFOLD_INLINE static auto with_sign(const auto& product) {
+    if constexpr (multiplies_unsigned)
+      return xsimd::bitwise_cast<T>(product);
+    else
+      return product;
   }
 
   AXFOLD_INLINE static const auto& compared(const auto& x) { return bare<is_clang>(x); }
