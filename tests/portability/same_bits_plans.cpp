@@ -104,23 +104,7 @@ void record_tensor_scatter(scatter_op op, data kind) {
   });
 }
 
-template <class T>
-void record_softmax(const softmax_desc& desc, data kind) {
-  constexpr index_t rows = 37, columns = 45;
-  const auto plan = plan_softmax(desc, {dtype_of<T>, {rows, columns}}, {dtype::f64, {rows, columns}});
-  expect_ok(plan.status());
-  const std::string name =
-      (desc.log ? "log_softmax along " : "softmax along ") + std::to_string(desc.axis) + " of " + name_of(dtype_of<T>);
-  const std::vector<T> given = same_bits::random_values<T>(kind, rows * columns, columns);
-  same_bits::record(name, kind, [&](const same_bits::counted_pool& pool, index_t offset) {
-    const std::vector<T> x = same_bits::shifted(given, offset);
-    std::vector<double> results(rows * columns);
-    std::vector<std::byte> workspace(plan.workspace_size());
-    expect_ok(plan.run({.input = x.data() + offset, .output = results.data(), .workspace = workspace}, ax::on(pool)));
-    return results;
-  });
-}
-
+// Softmax rests on exp, which may differ between instruction sets.
 const same_bits::suite cases([] {
   record_reductions<float>();
   record_reductions<double>();
@@ -132,10 +116,6 @@ const same_bits::suite cases([] {
     record_scatter<ax::bfloat16>(scatter_op::mul, -1.3, kind);
     record_tensor_scatter<float>(scatter_op::add, kind);
     record_tensor_scatter<ax::float16>(scatter_op::max, kind);
-    for (const bool log : {false, true}) {
-      record_softmax<ax::float16>({.axis = 1, .log = log}, kind);
-      record_softmax<double>({.axis = 0, .log = log}, kind);
-    }
   }
 });
 
