@@ -87,3 +87,13 @@ rm -r build
 cmake -S tests/consumers/project -B consumer "-DCMAKE_PREFIX_PATH=$work/prefix"
 cmake --build consumer
 consumer/consumer
+
+# A project that fetches axfold gets xsimd too, unless it says no.
+git init --quiet --initial-branch main
+git add .
+git commit --quiet --message axfold
+fetching=(cmake -S tests/consumers/project "-DAXFOLD_URL=file://$PWD" -DAXFOLD_TAG=main)
+"${fetching[@]}" -B "$work/fetching"
+cmake --build "$work/fetching"
+"$work/fetching/consumer"
+[[ $("${fetching[@]}" -B "$work/refusing" -DAXFOLD_FETCH_XSIMD=OFF 2>&1) == *'provided by "xsimd"'* ]]

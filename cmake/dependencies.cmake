@@ -1,5 +1,5 @@
-# axfold_require(<package>) finds an installed package that is recent enough. Failing that, a top-level build puts the
-# pinned version in the build folder: from conda-forge if a conda client is on PATH, otherwise from its git repository.
+# axfold_require(<package>) finds an installed package that is recent enough. Failing that, it puts the pinned version in
+# the build folder: from conda-forge if this is a top-level build with a conda client on PATH, otherwise from git.
 
 # Each row: a target it defines, the version asked of an installed copy, conda-forge package, GitHub or GitLab path, tag.
 # A header-only package adds where its headers are, in the conda-forge package and in the repository.
@@ -62,10 +62,10 @@ endfunction()
 function(axfold_require package)
   set(row "${axfold_${package}}")
   list(POP_FRONT row target version conda_package repository tag conda_headers git_headers)
-  if(NOT PROJECT_IS_TOP_LEVEL)
-    if(NOT TARGET ${target})
-      find_package(${package} ${version} REQUIRED CONFIG)
-    endif()
+  if(NOT PROJECT_IS_TOP_LEVEL AND TARGET ${target})
+    return()
+  elseif(NOT PROJECT_IS_TOP_LEVEL AND NOT AXFOLD_FETCH_XSIMD)
+    find_package(${package} ${version} REQUIRED CONFIG)
     return()
   endif()
 
@@ -79,7 +79,7 @@ function(axfold_require package)
   endif()
 
   set(prefix ${PROJECT_BINARY_DIR}/_deps/${package})
-  if(AXFOLD_CONDA)
+  if(AXFOLD_CONDA AND PROJECT_IS_TOP_LEVEL)
     axfold_conda_install(${prefix} ${conda_package})
     if(NOT conda_headers)
       find_package(${package} ${version} REQUIRED CONFIG GLOBAL PATHS ${prefix} NO_DEFAULT_PATH)
@@ -99,6 +99,8 @@ function(axfold_require package)
     add_library(${target} INTERFACE IMPORTED GLOBAL)
   endif()
   set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${headers})
-  target_include_directories(axfold_fetched_headers SYSTEM INTERFACE ${headers})
+  if(PROJECT_IS_TOP_LEVEL)
+    target_include_directories(axfold_fetched_headers SYSTEM INTERFACE ${headers})
+  endif()
   set(axfold_fetched_${package} ${headers} PARENT_SCOPE)
 endfunction()

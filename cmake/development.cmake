@@ -77,19 +77,20 @@ target_link_libraries(axfold_precompiled PRIVATE axfold_dev)
 target_compile_options(axfold_precompiled PRIVATE -O0 -UNDEBUG)
 target_precompile_headers(axfold_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.hpp)
 
-# The kernels of run-time plans take most of a minute to compile, so all programs share one copy.
-add_library(axfold_plans STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/plan_kernels.cpp)
-target_link_libraries(axfold_plans PRIVATE axfold_dev)
-target_compile_definitions(axfold_plans INTERFACE AXFOLD_EXTERN_PLANS)
+# The kernels of run-time plans take most of a minute to compile, so all programs share one copy, for one CPU.
+add_library(axfold_plan_kernels STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/plan_kernels.cpp)
+target_link_libraries(axfold_plan_kernels PRIVATE axfold_dev)
+set_target_properties(axfold_plan_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(axfold_plan_kernels INTERFACE AXFOLD_EXTERN_PLANS)
 
 # axfold_add_program(<name> <source>...): it gets those kernels if a source makes a plan.
 function(axfold_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE axfold_dev)
   foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} makes_a_plan REGEX "plan_(reduce|scatter_value)\\(" LIMIT_COUNT 1)
+    file(STRINGS ${source} makes_a_plan REGEX "plan_(reduce|scatter|scatter_value|softmax)\\(" LIMIT_COUNT 1)
     if(makes_a_plan)
-      target_link_libraries(${name} PRIVATE axfold_plans)
+      target_link_libraries(${name} PRIVATE axfold_plan_kernels)
     endif()
   endforeach()
 endfunction()

@@ -23,6 +23,7 @@ install(EXPORT axfold NAMESPACE axfold:: FILE axfold-targets.cmake DESTINATION $
 write_basic_package_version_file(axfold-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 configure_file(cmake/axfold-config.cmake.in package/axfold-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/package/axfold-config.cmake ${PROJECT_BINARY_DIR}/axfold-config-version.cmake
+              cmake/dispatch.cmake cmake/separate_level.cmake cmake/plan_kernels.cpp
         DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -1,2 +1,2 @@
-// The one copy of the kernels of run-time plans that the project's own programs share.
+// The kernels of run-time plans, for the programs that link to them.
 #include <axfold/runtime/kernels.hpp>

@@ -2,6 +2,7 @@
 // set, and AXFOLD_DISPATCH defines a function that calls the best version that the CPU can run.
 #pragma once
 
+#include <axfold/axfold.hpp>
 #include <axfold/core/cpu_level.hpp>
 
 // AXFOLD_DISPATCH(scale, (x, by), (view<float, 1> x, float by) -> void) { body }

@@ -31,11 +31,32 @@ build_by_hand() {
   "$CXX" -std=c++20 project/main.cpp "$@" -o build/consumer
 }
 
+# The program fails unless it runs on the instruction set that it is given.
+run_on_every_cpu() {
+  qemu-x86_64 -cpu qemu64 "$1" sse2
+  qemu-x86_64 -cpu Haswell "$1" avx2
+  AXFOLD_MAX_ISA=x86-64 qemu-x86_64 -cpu Haswell "$1" sse2
+  AXFOLD_MAX_ISA=x86-64-v4 qemu-x86_64 -cpu qemu64 "$1" sse2
+  [[ $(AXFOLD_MAX_ISA=fastest "$1" sse2 2>&1) == *"AXFOLD_MAX_ISA is 'fastest'"* ]]
+  if grep -q avx512vl /proc/cpuinfo; then "$1" avx512; fi
+}
+
 case $route in
   installed)
     install_axfold
     build_with_cmake -DWITH_EIGEN=ON
     build/eigen_consumer
+    ;;
+  every_cpu)
+    # Unoptimised, nothing is inlined, so the linker has the most to choose from.
+    install_axfold
+    build_with_cmake -DFOR_EVERY_CPU=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O0
+    run_on_every_cpu build/shipped
+    ;;
+  every_cpu_optimised)
+    install_axfold
+    build_with_cmake -DFOR_EVERY_CPU=ON -DWITHOUT_PLANS=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+    run_on_every_cpu build/shipped
     ;;
   archive)
     configure_axfold

@@ -29,5 +29,18 @@ inline int cpu_level() {
   return level;
 }
 
+// The linker marks the ends of the sections to which the build has moved the initialisers of the higher levels.
+using initialiser = void (*)();
+[[gnu::weak, gnu::visibility("hidden")]] extern const initialiser first_of_v3[] asm("__start_axfold_init_v3"),
+    end_of_v3[] asm("__stop_axfold_init_v3"),
+    first_of_v4[] asm("__start_axfold_init_v4"), end_of_v4[] asm("__stop_axfold_init_v4");
+
+[[gnu::visibility("hidden")]] inline const bool is_level_initialised = [] {
+  const auto run = [](initialiser each) { each(); };
+  if (cpu_level() == 3) std::for_each(first_of_v3, end_of_v3, run);
+  if (cpu_level() == 4) std::for_each(first_of_v4, end_of_v4, run);
+  return true;
+}();
+
 }  // namespace axfold::detail
 #endif

@@ -18,6 +18,17 @@ else()
 endif()
 target_link_libraries(consumer PRIVATE axfold::axfold)
 
+if(FOR_EVERY_CPU)
+  add_executable(shipped shipped.cpp)
+  axfold_dispatch(shipped SOURCES dispatched.cpp)
+  if(WITHOUT_PLANS) # which take minutes to optimise three times
+    target_link_libraries(shipped PRIVATE axfold::axfold)
+    target_compile_definitions(shipped PRIVATE WITHOUT_PLANS)
+  else()
+    target_link_libraries(shipped PRIVATE axfold::plans)
+  endif()
+endif()
+
 if(WITH_EIGEN)
   find_package(axfold REQUIRED COMPONENTS eigen)
   add_executable(eigen_consumer eigen.cpp)
