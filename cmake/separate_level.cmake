@@ -10,6 +10,6 @@ list(FILTER symbols INCLUDE REGEX " [TW] $|^_Z.* n $|^_ZT[VTC]")
 list(FILTER symbols EXCLUDE REGEX "_axfold_v${level}") # The dispatched functions, and what is local to them.
 list(TRANSFORM symbols REPLACE "^([^ ]+) . $" "\\1 \\1.v${level}\n")
 list(REMOVE_DUPLICATES symbols)
-file(WRITE ${object}.names ${symbols} "\n")
+file(WRITE ${object}.names "# old new\n" ${symbols})
 execute_process(COMMAND ${objcopy} --redefine-syms=${object}.names --rename-section .init_array=axfold_init_v${level}
                         ${object} COMMAND_ERROR_IS_FATAL ANY)

@@ -1,10 +1,12 @@
 # `source` must compile as it stands, and must fail with each case in turn:
 #
-#   #ifdef AXIS_TOO_LARGE  // error: text that the compiler must print in its first error, within 15 lines
+#   #ifdef AXIS_TOO_LARGE  // error: text that the compiler must print in its first error
 #     the misuse
 #   #else
 #     its accepted twin
 #   #endif
+#
+# All that it prints must fit in `longest` lines.
 cmake_minimum_required(VERSION 3.25)
 set(ENV{LC_ALL} C)
 
@@ -15,7 +17,6 @@ file(STRINGS ${source} cases REGEX "${pattern}")
 if(NOT cases)
   message(FATAL_ERROR "${source} has no case")
 endif()
-string(REPEAT "[^\n]*\n?" 15 first_lines)
 file(READ ${source} code)
 cmake_path(GET source STEM name)
 
@@ -28,14 +29,16 @@ foreach(case IN LISTS cases)
   string(REPLACE "#ifdef ${macro} " "#if 1 " alone "${code}")
   string(REGEX REPLACE "#ifdef [A-Z0-9_]+ +// error:[^#]*(#else[^#]*)?#endif" "" alone "${alone}")
   file(WRITE ${name}_case.cpp "${alone}")
-  execute_process(COMMAND ${compile} -fsyntax-only -Wfatal-errors ${name}_case.cpp RESULT_VARIABLE failed
+  execute_process(COMMAND ${compile} -fsyntax-only ${name}_case.cpp RESULT_VARIABLE failed
                   ERROR_VARIABLE output)
-  string(REGEX MATCH "^${first_lines}" output "${output}")
-  string(FIND "${output}" "${expected}" position)
+  string(REGEX MATCH "error: [^\n]*(\n [^\n]*)*" first_error "${output}")
+  string(FIND "${first_error}" "${expected}" position)
+  string(REGEX REPLACE "[^\n]" "" line_ends "${output}")
+  string(LENGTH "${line_ends}" lines)
   if(NOT failed)
     message(SEND_ERROR "${macro} compiles")
-  elseif(position EQUAL -1)
+  elseif(position EQUAL -1 OR lines GREATER longest)
     message("${output}")
-    message(SEND_ERROR "${macro}: expected \"${expected}\" in the lines above")
+    message(SEND_ERROR "${macro}: expected \"${expected}\" first, and at most ${longest} lines")
   endif()
 endforeach()

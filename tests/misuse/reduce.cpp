@@ -51,6 +51,12 @@ void calls(view<const float, 2> x, view<float, 1> out, view<int, 1> ints, view<s
   max<1>(x, with_index, into(out, ints));
 #endif
 
+#ifdef OUTPUT_OF_ANOTHER_RANK  // error: an output needs the operand's axes
+  sum<1>(x, into(out(0)));
+#else
+  sum(x, into(out(0)));
+#endif
+
 #ifdef FLOAT_INDEX  // error: the output of an index must be of an integer type
   argmax<1>(x, into(out));
 #else

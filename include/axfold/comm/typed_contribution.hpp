@@ -16,8 +16,8 @@ consteval void check_call() {
            kind::compensated, Extra>::template check<Options...>();
   using bound = binding<Op, own_element_t<X>, Options...>;
   if constexpr (!has_option<kind::into, Options...>) {
-    static_assert(output<X> && !dying_owner<X>,
-                  "axfold: in place needs a writable operand that is no temporary; else give into(out)");
+    constexpr bool is_writable = output<X> && !dying_owner<X>;
+    static_assert(is_writable, "axfold: in place needs a writable operand that is no temporary; else give into(out)");
     static_assert(bound::results::size == 1 && !bound::with_positions,
                   "axfold: in place there is room for one value; give into(out, ...) for an index or several results");
   } else {

@@ -13,22 +13,39 @@
 
 #define AXFOLD_JOIN(...) AXFOLD_JOIN_EXPANDED(__VA_ARGS__)
 #define AXFOLD_JOIN_EXPANDED(a, b, c, d, e, f, g, h) a##b##c##d##e##f##g##h
-#define AXFOLD_HAS_EACH(a, b, c, d, e, f, g, h)                                                                        \
-  AXFOLD_JOIN(AXFOLD_HAS(a), AXFOLD_HAS(b), AXFOLD_HAS(c), AXFOLD_HAS(d), AXFOLD_HAS(e), AXFOLD_HAS(f), AXFOLD_HAS(g), \
-              AXFOLD_HAS(h))
 #define AXFOLD_QUOTE(name) AXFOLD_QUOTE_EXPANDED(name)
 #define AXFOLD_QUOTE_EXPANDED(name) #name
 
-// All code sits in an inline namespace of this name, a digit for each extension that the compiler may emit. Files built
-// with different flags then share no function, so the linker cannot hand one of them the other's instructions.
-#define AXFOLD_ISA                                                                                                    \
-  AXFOLD_JOIN(isa_,                                                                                                   \
-              AXFOLD_HAS_EACH(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__, __POPCNT__, __AVX__, __F16C__, __FMA__),   \
-              AXFOLD_HAS_EACH(__AVX2__, __BMI__, __BMI2__, __LZCNT__, __MOVBE__, __GFNI__, __AVXVNNI__, __APX_F__),   \
-              AXFOLD_HAS_EACH(__AVX512F__, __AVX512BW__, __AVX512DQ__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, \
-                              __AVX512VNNI__, __AVX512FP16__),                                                        \
-              AXFOLD_HAS(__ARM_FEATURE_SVE), AXFOLD_HAS(__ARM_FEATURE_SVE2), AXFOLD_HAS(__ARM_FEATURE_DOTPROD),       \
-              AXFOLD_HAS(__FINITE_MATH_ONLY__))
+// One letter for four features, which keeps the names in a compiler's messages short.
+#define AXFOLD_LETTER(w, x, y, z) \
+  AXFOLD_JOIN(AXFOLD_LETTER_, AXFOLD_HAS(w), AXFOLD_HAS(x), AXFOLD_HAS(y), AXFOLD_HAS(z), , , )
+#define AXFOLD_LETTER_0000 a
+#define AXFOLD_LETTER_0001 b
+#define AXFOLD_LETTER_0010 c
+#define AXFOLD_LETTER_0011 d
+#define AXFOLD_LETTER_0100 e
+#define AXFOLD_LETTER_0101 f
+#define AXFOLD_LETTER_0110 g
+#define AXFOLD_LETTER_0111 h
+#define AXFOLD_LETTER_1000 i
+#define AXFOLD_LETTER_1001 j
+#define AXFOLD_LETTER_1010 k
+#define AXFOLD_LETTER_1011 l
+#define AXFOLD_LETTER_1100 m
+#define AXFOLD_LETTER_1101 n
+#define AXFOLD_LETTER_1110 o
+#define AXFOLD_LETTER_1111 p
+
+// All code sits in an inline namespace whose name spells the extensions that the compiler may emit. Files built with
+// different flags then share no function, so the linker cannot hand one of them the other's instructions.
+#define AXFOLD_ISA                                                                            \
+  AXFOLD_JOIN(isa_, AXFOLD_LETTER(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__),               \
+              AXFOLD_LETTER(__POPCNT__, __AVX__, __F16C__, __FMA__),                          \
+              AXFOLD_LETTER(__AVX2__, __BMI__, __BMI2__, __LZCNT__),                          \
+              AXFOLD_LETTER(__MOVBE__, __GFNI__, __AVXVNNI__, __APX_F__),                     \
+              AXFOLD_LETTER(__AVX512F__, __AVX512BW__, __AVX512DQ__, __AVX512VL__),           \
+              AXFOLD_LETTER(__AVX512VBMI__, __AVX512VBMI2__, __AVX512VNNI__, __AVX512FP16__), \
+              AXFOLD_LETTER(__ARM_FEATURE_SVE, __ARM_FEATURE_SVE2, __ARM_FEATURE_DOTPROD, __FINITE_MATH_ONLY__))
 
 // For the member functions of types that pass between such files, and so stay outside that namespace.
 #define AXFOLD_PER_ISA [[gnu::abi_tag(AXFOLD_QUOTE(AXFOLD_ISA))]]

@@ -37,6 +37,7 @@ struct single_op {
   static constexpr bool has_index = false;
   static constexpr bool adds = false;           // `compensated` has a meaning for it
   static constexpr bool needs_element = false;  // it has no value for an empty slice
+  static constexpr bool takes_complex = true;
 
   // How scatter runs it.
   using step = void;                     // its form in a plain loop, if it has one: see steps.hpp

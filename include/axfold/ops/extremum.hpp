@@ -5,13 +5,13 @@
 #include <axfold/ops/indexed_extremum.hpp>
 #include <axfold/ops/steps.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 struct min {};
 struct max {};
 struct amax {};
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -63,6 +63,7 @@ template <class Op, seeking Goal>
 struct extremum_definition : single_op<Op> {
   static constexpr bool has_index = true;
   static constexpr bool needs_element = Goal != seeking::largest;
+  static constexpr bool takes_complex = Goal == seeking::largest;
   using step = std::conditional_t<Goal == seeking::largest, void, extreme_step<Goal == seeking::greatest>>;
 
   template <class T, class Policy>

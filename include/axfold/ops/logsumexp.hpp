@@ -4,11 +4,11 @@
 #include <axfold/ops/adding.hpp>
 #include <axfold/ops/extremum.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 struct logsumexp {};
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -137,6 +137,7 @@ struct log_sum_exp {
 template <>
 struct definition<op::logsumexp> : single_op<op::logsumexp> {
   static constexpr bool adds = true;
+  static constexpr bool takes_complex = false;
 
   template <class T, class Policy>
   static log_sum_exp<T, Policy> bind(const op::logsumexp& /*op*/) {

@@ -4,14 +4,14 @@
 #include <axfold/ops/pair.hpp>
 #include <axfold/ops/user.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 template <reduction_op... Ops>
 struct many {
   static_assert(sizeof...(Ops) > 0, "axfold: op::many needs at least one op");
 };
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -5,7 +5,7 @@
 #include <axfold/ops/power_sum.hpp>
 #include <axfold/ops/square_sum.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 struct norm2 {};
 struct sum_squares {};
@@ -35,7 +35,7 @@ struct norm_lp_power_p_sum {
   detail::parameter p = 2, eps = 0;
 };
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -5,11 +5,11 @@
 #include <axfold/ops/steps.hpp>
 #include <axfold/ops/unrounded.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 struct prod {};
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -3,12 +3,12 @@
 
 #include <axfold/ops/definition.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 // For scatter_reduce: the last element wins.
 struct replace {};
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

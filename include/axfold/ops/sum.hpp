@@ -4,14 +4,14 @@
 #include <axfold/ops/integer_sum.hpp>
 #include <axfold/ops/steps.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 struct sum {};
 struct mean {};
 using avg = mean;
 struct norm1 {};
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

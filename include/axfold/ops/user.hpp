@@ -46,7 +46,9 @@ struct bound_user_op {
   template <int N>
   using argument = std::conditional_t<on_packs, pack<input, N>, input>;
 
-  static_assert(complete_for<Op, argument<1>, decltype(identity_of<argument<1>>(std::declval<const Op&>()))>,
+  static constexpr bool is_complete =
+      complete_for<Op, argument<1>, decltype(identity_of<argument<1>>(std::declval<const Op&>()))>;
+  static_assert(is_complete,
                 "axfold: an op needs const members identity(), lift(x), combine(a, b) and finish(state) that agree on "
                 "one trivially copyable state for this element type");
 
@@ -71,10 +73,12 @@ struct bound_user_op {
   }
 
   AXFOLD_INLINE auto finish(const auto& state) const {
-    auto value = op.finish(state);
-    if constexpr (on_packs) {
-      return value;
+    if constexpr (!is_complete) {
+      return doubles<1>{};  // so that the call adds no error of its own
+    } else if constexpr (on_packs) {
+      return op.finish(state);
     } else {
+      auto value = op.finish(state);
       static_assert(element<decltype(value)>, "axfold: an op's finish must return an element type");
       return splat<1>(std::bit_cast<canonical_t<decltype(value)>>(value));
     }

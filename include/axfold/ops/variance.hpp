@@ -4,7 +4,7 @@
 #include <axfold/ops/byte_variance.hpp>
 #include <axfold/ops/deviations.hpp>
 
-namespace axfold::op::inline AXFOLD_ISA {
+namespace axfold::op {
 
 // Divides by the count less ddof.
 struct var {
@@ -15,7 +15,7 @@ struct stddev {
   detail::parameter ddof = 0;
 };
 
-}  // namespace axfold::op::inline AXFOLD_ISA
+}  // namespace axfold::op
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

@@ -2,6 +2,9 @@
 // only here. Include this in exactly one file, which may be built for each level of the instruction set.
 #pragma once
 
+#include <axfold/core/hide_macros.hpp>
+#include <axfold/core/platform.hpp>
+
 #include <axfold/cpu/simd/instruction_set.hpp>
 #include <axfold/dispatch.hpp>
 #include <axfold/runtime/compiled.hpp>
@@ -42,3 +45,5 @@ AXFOLD_DISPATCH(
 
 }  // namespace axfold::detail::compiled
 // NOLINTEND(misc-definitions-in-headers)
+
+#include <axfold/core/restore_macros.hpp>

@@ -107,6 +107,10 @@ template <class T>
 struct operand_traits : standard_operand<T> {
   // A vector would pass for a range, and one call would have two meanings in one program.
   static_assert(!eigen_object<T>, "axfold: an Eigen object needs <axfold/eigen.hpp>; include it");
+
+  // So that the call adds no error of its own.
+  static tensor<float, 2> evaluate(const T&)
+    requires eigen_object<T>;
 };
 
 template <class T, int Rank>

@@ -16,6 +16,10 @@ struct outputs : option_of<kind::into> {
   using elements = type_list<typename Views::value_type...>;
 
   std::tuple<Views...> views;
+
+  static consteval bool has_ranks(int least, int most) {
+    return ((Views::rank >= least && Views::rank <= most) && ...);
+  }
 };
 
 template <class Expression>
@@ -95,9 +99,13 @@ template <operand Mask>
 auto where(Mask&& mask) {
   static_assert(!detail::number<std::remove_cvref_t<Mask>>,
                 "axfold: where takes a mask, not a plain bool; did a comparison have no tensor on either side?");
-  static_assert(std::same_as<detail::element_t<Mask>, bool>, "axfold: where takes a mask of bool; write mask != 0");
-  return detail::with_marks<detail::marks_of<Mask>>(
-      detail::masking<detail::expression_t<Mask>>{{}, detail::to_expression(std::forward<Mask>(mask))});
+  if constexpr (std::same_as<detail::element_t<Mask>, bool>) {
+    return detail::with_marks<detail::marks_of<Mask>>(
+        detail::masking<detail::expression_t<Mask>>{{}, detail::to_expression(std::forward<Mask>(mask))});
+  } else {
+    static_assert(detail::never<Mask>, "axfold: where takes a mask of bool; write mask != 0");
+    return detail::masking<detail::expression_t<bool>>{};  // so that the call adds no error of its own
+  }
 }
 
 // The executor must outlive the call.

@@ -9,9 +9,10 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class X, class... MoreKinds, int Rank, class Fill, class... Options>
 auto deliver_same_shape(const dims<Rank>& shape, const Fill& fill, const Options&... options) {
   accepted<void, kind::into, kind::on, kind::where, kind::result_as, MoreKinds...>::template check<Options...>();
-  static_assert(!complex_number<element_t<X&>>, "axfold: softmax and the norms take real elements");
   using result = named_type_t<kind::result_as, fractional_t<element_t<X&>>, Options...>;
-  if constexpr (has_option<kind::into, Options...>) {
+  if constexpr (complex_number<element_t<X&>>) {
+    static_assert(never<X>, "axfold: softmax and the norms take real elements");
+  } else if constexpr (has_option<kind::into, Options...>) {
     const auto& views = get_option<kind::into>(options...).views;
     using view = std::remove_cvref_t<decltype(std::get<0>(views))>;
     static_assert(std::tuple_size_v<std::remove_cvref_t<decltype(views)>> == 1 && view::rank == Rank,

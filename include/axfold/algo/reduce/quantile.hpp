@@ -64,7 +64,6 @@ template <class Axes, bool IsList, class Given, class... Options>
 auto quantiles_of(Given&& given, std::span<const double> levels, const Options&... options) {
   accepted<void, kind::nan, kind::keepdims, kind::along, kind::into, kind::where, kind::if_empty, kind::result_as,
            kind::on>::check<Options...>();
-  static_assert(!complex_number<element_t<Given>>, "axfold: complex numbers have no order; take their abs first");
   static_assert(!has_option<kind::along, Options...> || std::same_as<Axes, all_axes>,
                 "axfold: give the axes either as a template argument or with along");
   for (const double level : levels) {
@@ -109,6 +108,12 @@ auto quantiles_of(Given&& given, std::span<const double> levels, const Options&.
     return deliver_slots<binding, Given&>(extents, fill, options...);
   else
     return deliver<binding, Options...>(reduced_outputs<binding, Given&, rank, fixed>(shape, options...), fill);
+}
+
+template <class Axes, bool IsList, class Given, class... Options>
+  requires complex_number<element_t<Given>>
+void quantiles_of(Given&& /*given*/, std::span<const double> /*levels*/, const Options&... /*options*/) {
+  static_assert(never<Given>, "axfold: complex numbers have no order; take their abs first");
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
