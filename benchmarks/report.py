@@ -156,6 +156,7 @@ def main() -> None:
         "sweep": print_sweep,
         "costs": print_costs,
         "compose": print_costs,
+        "dispatch": print_costs,
         "plans": print_plans,
         "compile_time": print_costs,
     }
