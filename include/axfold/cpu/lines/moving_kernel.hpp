@@ -30,7 +30,8 @@ struct moving_kernel {
     op reducer = self.results.op;  // no store can change these copies
     line_chunk chunk = given;
     const index_t size = self.size;
-    constexpr index_t batch = std::max<index_t>(tuning::moving_batch_bytes / sizeof(state) & -index_t{width}, width);
+    constexpr index_t batch =
+        std::max<index_t>(tuning::moving_batch_bytes / index_t{sizeof(state)} & -index_t{width}, width);
     alignas(64) std::byte room[std::size_t{batch} * sizeof(state)];
     const state_array windows{room, batch};
     for (index_t line = 0; line < chunk.lines; ++line) {
