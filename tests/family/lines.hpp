@@ -51,9 +51,9 @@ void for_each_tensor(std::uint64_t seed, const Check& check) {
   }
 }
 
-// Whether holds(position, its line) does for every line.
+// The test is holds(position, its line).
 template <class Holds>
-bool every_line(const support::strided<float>& x, const Holds& holds) {
+void require_of_every_line(const support::strided<float>& x, const Holds& holds) {
   index4 others = x.shape.extents;
   std::vector<double> line(static_cast<std::size_t>(std::exchange(others[2], 1)));
   bool all = true;
@@ -61,7 +61,7 @@ bool every_line(const support::strided<float>& x, const Holds& holds) {
     for (std::size_t k = 0; k < line.size(); ++k) line[k] = at(x.input(), i, static_cast<index_t>(k));
     all = all && holds(i, line);
   });
-  return all;
+  REQUIRE(all);
 }
 
 }  // namespace family

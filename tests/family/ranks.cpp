@@ -33,7 +33,7 @@ TEST_CASE("topk gives the best first, and equal elements in their order") {
     const auto greatest = ax::topk<2>(x.input(), k, on);
     const auto least = ax::topk<2>(x.input(), k, ax::smallest, ax::nan::omit, on);
     CAPTURE(k);
-    REQUIRE(every_line(x, [&](const index4& i, const std::vector<double>& line) {
+    require_of_every_line(x, [&](const index4& i, const std::vector<double>& line) {
       const auto agrees = [&](const auto& got, std::vector<index_t> wanted) {
         wanted.resize(line.size(), -1);
         bool all = true;
@@ -44,7 +44,7 @@ TEST_CASE("topk gives the best first, and equal elements in their order") {
         return all;
       };
       return agrees(greatest, ranking(line, 1, false)) && agrees(least, ranking(line, -1, true));
-    }));
+    });
   });
 }
 
@@ -60,12 +60,12 @@ TEST_CASE("quantiles interpolate as a sorted copy would") {
     const auto medians = ax::median<2>(x.input(), ax::keepdims, on);
     const auto others = ax::quantile<2>(x.input(), levels, ax::nan::omit, on);
     CAPTURE(levels);
-    REQUIRE(every_line(x, [&](const index4& i, const std::vector<double>& line) {
+    require_of_every_line(x, [&](const index4& i, const std::vector<double>& line) {
       bool all = same(at(medians, i, 0), naive_quantile(line, 0.5, false));
       for (std::size_t k = 0; k < levels.size(); ++k)
         all &= same(others(k, i[0], i[1], i[3]), naive_quantile(line, levels[k], true));
       return all;
-    }));
+    });
   });
 }
 
@@ -76,8 +76,8 @@ TEST_CASE("a median of every length, over several axes, is that of distinct valu
     for (float& each : x) each = static_cast<float>(random.between(0, 100'000));
     const auto medians = ax::median<0, 2>(x);
     for (index_t i = 0; i < 19; ++i) {
-      std::vector<double> line;
-      for (index_t k = 0; k < n; ++k) line.push_back(x(k / x.extent(2), i, k % x.extent(2)));
+      std::vector<double> line(static_cast<std::size_t>(n));
+      for (index_t k = 0; k < n; ++k) line.data()[k] = x(k / x.extent(2), i, k % x.extent(2));
       CAPTURE(n, i);
       REQUIRE(same(medians[i], naive_quantile(line, 0.5, false)));
     }

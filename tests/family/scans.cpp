@@ -19,7 +19,7 @@ TEST_CASE("a scan gives the reduction of each prefix") {
   for_each_tensor(1, [](const auto& x, auto& /*random*/, auto on) {
     const auto sums = ax::cumsum<2>(x.input(), on);
     const auto means = ax::scan<op::mean, 2>(x.input(), ax::nan::omit, ax::exclusive, on);
-    REQUIRE(every_line(x, [&](const index4& i, const std::vector<double>& line) {
+    require_of_every_line(x, [&](const index4& i, const std::vector<double>& line) {
       double sum = 0, numbers = 0, count = 0;
       bool all = true;
       for (index_t k = 0; const double value : line) {
@@ -28,7 +28,7 @@ TEST_CASE("a scan gives the reduction of each prefix") {
         ++k;
       }
       return all;
-    }));
+    });
   });
 }
 
@@ -41,7 +41,7 @@ TEST_CASE("a moving reduction gives that of each window") {
     const auto [tops, places] = ax::moving<op::max, 2>(x.input(), size, ax::with_index, on);
     CAPTURE(size);
     REQUIRE(means.extent(2) == n - size + 1);
-    REQUIRE(every_line(x, [&, &tops = tops, &places = places](const index4& i, const std::vector<double>& line) {
+    require_of_every_line(x, [&, &tops = tops, &places = places](const index4& i, const std::vector<double>& line) {
       bool all = true;
       for (index_t k = 0; k + size <= n; k += size > 100 && k + size + 7 < n ? 7 : 1) {
         const double* const window = line.data() + k;
@@ -55,7 +55,7 @@ TEST_CASE("a moving reduction gives that of each window") {
                same(at(tops, i, k), window[best]);
       }
       return all;
-    }));
+    });
   });
 }
 

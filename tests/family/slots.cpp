@@ -10,7 +10,7 @@ TEST_CASE("scatter_softmax follows softmax's rules within each slot") {
     std::vector<int> to(static_cast<std::size_t>(x.shape.extents[2]));
     for (int& each : to) each = static_cast<int>(random.between(0, slots - 1));
     const auto shares = ax::scatter_softmax<2>(x.input(), to, ax::num_slots(slots), on);
-    REQUIRE(every_line(x, [&](const index4& i, const std::vector<double>& line) {
+    require_of_every_line(x, [&](const index4& i, const std::vector<double>& line) {
       std::vector<double> totals(static_cast<std::size_t>(slots));
       for (std::size_t k = 0; k < to.size(); ++k) totals.data()[to[k]] += line[k] == inf ? nan : std::exp(line[k]);
       bool all = true;
@@ -19,7 +19,7 @@ TEST_CASE("scatter_softmax follows softmax's rules within each slot") {
         all &= close(at(shares, i, static_cast<index_t>(k)), wanted, 3e-5);
       }
       return all;
-    }));
+    });
   });
 }
 

@@ -10,7 +10,7 @@ TEST_CASE("weights go with their elements") {
     for (float& each : w) each = static_cast<float>(random.between(0, 8)) / 16;
     const auto means = ax::mean<2>(x.input(), ax::weights(w), ax::nan::omit, ax::keepdims, on);
     const auto variances = ax::var<2>(x.input(), ax::weights(w), op::var{.ddof = 0.5}, ax::keepdims, on);
-    REQUIRE(every_line(x, [&](const index4& i, const std::vector<double>& line) {
+    require_of_every_line(x, [&](const index4& i, const std::vector<double>& line) {
       double sum = 0, total = 0, all_weights = 0, squares = 0;
       for (const float* weight = w.begin(); const double value : line) {
         if (!std::isnan(value)) sum += value * *weight, total += *weight;
@@ -20,7 +20,7 @@ TEST_CASE("weights go with their elements") {
         squares += std::pow(value - sum / total, 2) * *weight++;
       const double variance = all_weights > 0.5 ? squares / (all_weights - 0.5) : nan;
       return close(at(means, i, 0), sum / total) && close(at(variances, i, 0), variance);
-    }));
+    });
   });
 }
 

@@ -7,13 +7,14 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // A variable comes back as itself, and a temporary view as a copy.
-#define AXFOLD_COMPOUND(symbol)                                          \
-  template <output Out, class X>                                         \
-    requires operand_pair<Out, X> && (!number<std::remove_cvref_t<Out>>) \
-  Out operator symbol##=(Out&& out, X&& x) {                             \
-    const auto target = as_output(std::forward<Out>(out));               \
-    axfold::assign(target, target symbol std::forward<X>(x));            \
-    return out;                                                          \
+#define AXFOLD_COMPOUND(symbol)                                                                \
+  template <output Out, class X>                                                               \
+    requires operand_pair<Out, X> && (!number<std::remove_cvref_t<Out>>)                       \
+  Out operator symbol##=(Out&& out, X&& x) {                                                   \
+    static_assert(!dying_owner<Out>, "axfold: this would change a temporary; give it a name"); \
+    const auto target = as_output(out);                                                        \
+    axfold::assign(target, target symbol std::forward<X>(x));                                  \
+    return out;                                                                                \
   }
 AXFOLD_COMPOUND(+)
 AXFOLD_COMPOUND(-)
