@@ -14,7 +14,7 @@ template <class Out>
 void add_rivals(const std::string& name, const std::string& rival, index_t bytes, index_t count, auto ours,
                 auto theirs) {
   const index_t calls = std::max<index_t>(16'384 / bytes, 1);
-  const auto add_one = [&](const std::string& contender, auto call) {
+  const auto add_one = [&](const std::string& contender, const auto& call) {
     add_prepared(name + "/" + contender, bytes * calls, [=]() -> std::function<void()> {
       const auto out = std::make_shared<axfold::tensor<Out, 1>>(axfold::dims<1>{count});
       axfold::tensor<Out, 1> wanted({count});

@@ -68,6 +68,10 @@ TEST_CASE("zip takes operands of several types, and indices") {
   const std::vector<std::uint8_t> bytes{3, 200, 7};
   const auto [a, b, c] = ax::max(ax::zip(bytes, std::vector{0.5, -1., 2.}, 300 - ax::as_view(bytes)), ax::with_index);
   CHECK((a.value == 200 && a.index == 1 && b.value == 2 && b.index == 2 && c.value == 297 && c.index == 0));
+  int small = 0;
+  double large = 0;
+  ax::sum(ax::zip(bytes, std::vector{0.5, -1., 2.}), ax::into(small, large));
+  CHECK((small == 210 && large == 1.5));
 }
 
 TEST_CASE("dot conjugates its first operand, and is exact on integers") {

@@ -124,6 +124,9 @@ struct definition<on_each<Op, Count, OmitsNan>> : definition<Op> {
   }
 
   template <class Policy>
+  static constexpr std::size_t result_count = Count * definition<Op>::template result_count<Policy>;
+
+  template <class Policy>
   static auto assemble(auto& results) {
     constexpr std::size_t each = definition<Op>::template result_count<Policy>;
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
