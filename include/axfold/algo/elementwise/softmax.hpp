@@ -66,9 +66,11 @@ struct softmax_runner {
 
     // Columns come in whole packs, so what is left of them gets a strip of its own.
     const index_t fitting = tuning::softmax_block_bytes / size / length;
-    const index_t strip = by_rows                   ? std::max<index_t>(fitting, 1)
-                          : direct_in && direct_out ? kernel::strip
-                                                    : std::clamp(fitting - fitting % lanes, lanes, kernel::strip);
+    index_t strip = kernel::strip;
+    if (by_rows)
+      strip = std::max<index_t>(fitting, 1);
+    else if (!direct_in || !direct_out)
+      strip = std::clamp(fitting - fitting % lanes, lanes, kernel::strip);
     const index_t ragged = by_rows ? 0 : across.extent % lanes;
     const index_t full_strips = divide_up(across.extent - ragged, strip);
     const index_t strips = full_strips + (ragged > 0 ? 1 : 0);
