@@ -1,6 +1,5 @@
-// What composing costs: deferred reductions beside the built-in calls, eager steps, plain loops and Eigen.
+// What composing costs: deferred reductions beside the built-in calls, eager steps and plain loops.
 #include <limits>
-#include <unsupported/Eigen/CXX11/Tensor>
 
 #include "support/harness.hpp"
 
@@ -71,17 +70,6 @@ void nearest_by_loop(const float* point, const float* centre, index_t* nearest) 
   }
 }
 
-void nearest_by_eigen(const float* point, const float* centre, index_t* nearest) {
-  using input = Eigen::TensorMap<const Eigen::Tensor<float, 3, Eigen::RowMajor>>;
-  using one = Eigen::type2index<1>;
-  const Eigen::IndexList<one, Eigen::type2index<centres>, one> each_centre;
-  const Eigen::IndexList<Eigen::type2index<points>, one, one> each_point;
-  const auto gaps = input(point, points, 1, features).broadcast(each_centre) -
-                    input(centre, 1, centres, features).broadcast(each_point);
-  Eigen::TensorMap<Eigen::Tensor<index_t, 1, Eigen::RowMajor>>(nearest, points) =
-      gaps.square().sum(Eigen::IndexList<Eigen::type2index<2>>()).argmin(1).cast<index_t>();
-}
-
 void add_nearest_centre() {
   const ax::view<const float, 3> x(floats(), {points, 1, features});
   const matrix c(floats() + x.size(), {centres, features});
@@ -90,7 +78,6 @@ void add_nearest_centre() {
   constexpr index_t bytes = 4 * points * features;
   add(name + "defer", bytes, [=] { ax::argmin<1>(ax::sum<2>(ax::square(x - c), ax::defer), ax::into(nearest)); });
   add(name + "a plain loop", bytes, [=] { nearest_by_loop(x.data(), c.data(), nearest.data()); });
-  add(name + "Eigen Tensor", bytes, [=] { nearest_by_eigen(x.data(), c.data(), nearest.data()); });
 }
 
 // Rows of 64 go to 1024 slots, or make segments of 32.
