@@ -64,10 +64,10 @@ AXFOLD_SETUP inline bool lies_closer(std::span<const strided> operands, int axis
   return closer;
 }
 
-// Turns round an axis that the first `deciding` operands all walk backwards.
-inline void walk_forwards(std::span<strided> operands, std::size_t deciding, int axis, index_t extent) {
+// Turns round an axis that the `deciding` operands all walk backwards.
+inline void walk_forwards(std::span<strided> operands, std::span<const strided> deciding, int axis, index_t extent) {
   bool backwards = false;
-  for (const strided& x : operands.first(deciding)) {
+  for (const strided& x : deciding) {
     if (x.stride[axis] > 0) return;
     backwards = backwards || x.stride[axis] < 0;
   }

@@ -94,7 +94,7 @@ AXFOLD_SETUP inline void plan_reduction(reduction_plan& plan, std::span<strided>
     positions.stride[axis] = is_reduced && traits.position_bytes > 0 ? plan.length : 0;
     if (is_reduced) plan.length *= extent;
     if ((!is_reduced || (traits.exact && traits.position_bytes == 0)) && extent > 1 && product(extents) > 0)
-      walk_forwards(operands, inputs, axis, extent);
+      walk_forwards(operands, operands.first(inputs), axis, extent);
   }
   number_elements(plan, extents, reduced, traits);
 

@@ -25,13 +25,8 @@ template <class Step = map_step>
 AXFOLD_SETUP void run_map(std::span<strided> operands, index_span extents, const Step& step,
                           const executor_ref& executor) {
   const int rank = static_cast<int>(extents.size());
-  for (int axis = 0; axis < rank; ++axis) {
-    if (operands.back().stride[axis] >= 0) continue;
-    for (strided& x : operands) {
-      x.data += x.stride[axis] * (extents[static_cast<std::size_t>(axis)] - 1);
-      x.stride[axis] = -x.stride[axis];
-    }
-  }
+  for (int axis = 0; axis < rank; ++axis)
+    walk_forwards(operands, operands.last(1), axis, extents[static_cast<std::size_t>(axis)]);
   loop_nest nest;
   make_loops(nest, operands, operands.last(1), extents, ~0U);
   const loop lanes = nest[0], rows = nest[1];
