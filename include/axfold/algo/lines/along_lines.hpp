@@ -36,9 +36,7 @@ auto along_lines(const auto& given, index_t extent, index_t positions, const Red
     if (product(extents) == 0) return;
     auto values = erased_as<typename Binding::work>(x, x.rank);
     auto valid = erased_as<bool>(taking_part<Binding::omits_nan>(x, chosen), x.rank);
-    for (erased_operand* each : {address_of(values), address_of(valid)}) {
-      if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);
-    }
+    keep_each_clear_of(std::array{address_of(values), address_of(valid)}, outputs, extents, x.shape);
     [[maybe_unused]] const auto guard =
         guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
     walk(std::bool_constant<!std::same_as<decltype(valid), not_given>>{},

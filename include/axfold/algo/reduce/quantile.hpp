@@ -93,9 +93,7 @@ auto quantiles_of(Given&& given, std::span<const double> levels, const Options&.
     require(check_outputs_apart(outputs, own));
     auto values = erased_as<T>(x, x.rank);
     auto valid = erased_as<bool>(taking_part<binding::omits_nan>(x, chosen), x.rank);
-    for (erased_operand* each : {address_of(values), address_of(valid)}) {
-      if (each != nullptr) each->keep_clear_of(outputs, own, x.shape);
-    }
+    keep_each_clear_of(std::array{address_of(values), address_of(valid)}, outputs, own, x.shape);
     [[maybe_unused]] const auto guard =
         guard_of<op::mean, decltype(x), decltype(chosen), Options...>(outputs, own, view);
     const auto results = make_slot_writer<binding, false, typename View::value_type>(interpolation<T>{}, options...);

@@ -122,6 +122,14 @@ class erased_operand {
   aligned_bytes storage_;
 };
 
+// `keep_clear_of` for those that are not null.
+inline void keep_each_clear_of(std::span<erased_operand* const> operands, std::span<const strided> outputs,
+                               index_span out_extents, index_span extents) {
+  for (erased_operand* each : operands) {
+    if (each != nullptr) each->keep_clear_of(outputs, out_extents, extents);
+  }
+}
+
 // The loops over the axes that are not reduced, in the order of the values' memory. `valid` may be null.
 inline void make_kept_loops(loop_nest& nest, const erased_operand& values, const erased_operand* valid,
                             std::span<const strided> outputs, index_span extents, axis_bits reduced) {

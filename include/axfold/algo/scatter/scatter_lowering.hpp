@@ -11,9 +11,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class Out, class Work>
 AXFOLD_OUT_OF_LINE void scatter_at_once(const Work& erased, std::span<erased_operand* const> sources,
                                         const executor_ref& executor) {
-  for (erased_operand* each : sources) {
-    if (each != nullptr) each->keep_clear_of(erased.outputs, erased.out_extents, erased.extents);
-  }
+  keep_each_clear_of(sources, erased.outputs, erased.out_extents, erased.extents);
   const scatter_driver<Work> driver(erased, executor.concurrency());
   alignas(64) std::array<std::byte, tuning::stack_scratch_bytes> room;
   const aligned_bytes heap = allocate_aligned(driver.scratch_bytes() > std::ssize(room) ? driver.scratch_bytes() : 0);

@@ -49,9 +49,7 @@ auto segment_reduce(Given&& given, Offsets&& offsets, const Options&... options)
     [[maybe_unused]] const auto guard =
         guard_of<Op, decltype(x), decltype(chosen), Options...>(outputs, extents, views...);
     const auto at_once = [&] {
-      for (erased_operand* each : sources) {
-        if (each != nullptr) each->keep_clear_of(outputs, extents, x.shape);
-      }
+      keep_each_clear_of(sources, outputs, extents, x.shape);
       if (product(extents) > 0) driver(erased, executor).run();
     };
     if constexpr (any_defers<decltype(x), decltype(chosen)>) {

@@ -32,7 +32,7 @@ struct moving_kernel {
     const index_t size = self.size;
     constexpr index_t batch =
         std::max<index_t>(tuning::moving_batch_bytes / index_t{sizeof(state)} & -index_t{width}, width);
-    alignas(64) std::byte room[std::size_t{batch} * sizeof(state)];
+    alignas(64) std::byte room[batch * sizeof(state)];
     const state_array windows{room, batch};
     for (index_t line = 0; line < chunk.lines; ++line) {
       const auto element = [&](index_t i) { return chunk.lifted<T, Masked, 1>(reducer, i, line); };
