@@ -19,8 +19,7 @@
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/iota.hpp>
 #include <axfold/expr/operators.hpp>
-
-#include <axfold/cpu/simd/instruction_set.hpp>
+#include <axfold/expr/windows.hpp>
 
 #include <axfold/algo/common/binding.hpp>
 #include <axfold/algo/common/widened_operand.hpp>
@@ -33,15 +32,21 @@
 #include <axfold/algo/elementwise/rms_norm.hpp>
 #include <axfold/algo/elementwise/softmax.hpp>
 #include <axfold/algo/hints.hpp>
+#include <axfold/algo/scatter/gather.hpp>
+#include <axfold/algo/scatter/scatter.hpp>
+#include <axfold/algo/scatter/segments.hpp>
+
+#ifdef __CUDACC__
+#include <axfold/algo/gpu/refusals.hpp>
+#else
 #include <axfold/algo/lines/moving.hpp>
 #include <axfold/algo/lines/scan.hpp>
 #include <axfold/algo/lines/topk.hpp>
 #include <axfold/algo/reduce/accumulator.hpp>
 #include <axfold/algo/reduce/quantile.hpp>
 #include <axfold/algo/scatter/bincount.hpp>
-#include <axfold/algo/scatter/gather.hpp>
-#include <axfold/algo/scatter/scatter.hpp>
 #include <axfold/algo/scatter/scatter_softmax.hpp>
-#include <axfold/algo/scatter/segments.hpp>
+#include <axfold/cpu/simd/instruction_set.hpp>
+#endif
 
 #include <axfold/core/restore_macros.hpp>

@@ -4,6 +4,10 @@
 #include <axfold/core/hide_macros.hpp>
 #include <axfold/core/platform.hpp>
 
+#ifdef __CUDACC__
+#include "axfold's collectives do not run on a GPU; include them in a file that nvcc does not compile"
+#endif
+
 #include <axfold/axfold.hpp>
 #include <axfold/comm/across.hpp>
 #include <axfold/comm/all_reduce.hpp>

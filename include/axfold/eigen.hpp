@@ -1,4 +1,4 @@
-// Eigen's matrices, arrays and tensors as operands, outputs and results, and its thread pool as an executor.
+// Eigen's matrices, arrays and tensors as operands, outputs and results, and its devices as executors.
 #pragma once
 
 #include <axfold/core/hide_macros.hpp>
@@ -6,6 +6,11 @@
 
 #include <axfold/axfold.hpp>
 #include <axfold/interop/eigen_conversion.hpp>
+
+#ifdef __CUDACC__
+#include <axfold/interop/eigen_gpu.hpp>
+#else
 #include <axfold/interop/eigen_device.hpp>
+#endif
 
 #include <axfold/core/restore_macros.hpp>

@@ -7,4 +7,9 @@
 #include <axfold/axfold.hpp>
 #include <axfold/runtime/factories.hpp>
 
+#ifdef __CUDACC__
+#include <axfold/runtime/gpu/reduce.hpp>
+#include <axfold/runtime/gpu/scatter.hpp>
+#endif
+
 #include <axfold/core/restore_macros.hpp>

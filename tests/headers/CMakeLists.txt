@@ -13,7 +13,7 @@ add_test(NAME header_old_dependencies
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/axfold/*.hpp)
 foreach(header IN LISTS headers)
   cmake_path(GET header STEM name)
-  if(NOT name STREQUAL "mpi" OR MPI_FOUND)
+  if(NOT name STREQUAL "cuda" AND (NOT name STREQUAL "mpi" OR MPI_FOUND))
     add_test(NAME header_${name}
              COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 @${axfold_include_flags} ${axfold_warnings} -Werror
                      -fsyntax-only "-DHEADER=<axfold/${name}.hpp>" ${CMAKE_CURRENT_SOURCE_DIR}/alone.cpp)

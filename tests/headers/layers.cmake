@@ -1,6 +1,6 @@
 # A folder includes only itself and the folders before it, and only cpu/simd/ names xsimd or an intrinsic.
 cmake_minimum_required(VERSION 3.25)
-set(layers core tensor lanes ops expr order plan exec cpu algo)
+set(layers core tensor lanes ops expr order plan exec cpu cuda algo)
 set(leaves runtime comm interop) # These may use every layer, and interop may use the other two.
 
 file(GLOB_RECURSE headers RELATIVE ${root} ${root}/*.hpp)

@@ -6,7 +6,6 @@ find_program(AXFOLD_GCC NAMES g++-12 g++ REQUIRED)
 find_program(AXFOLD_CLANG NAMES clang++-19 clang++ REQUIRED)
 find_program(AXFOLD_GCC_ARM aarch64-linux-gnu-g++ REQUIRED)
 find_program(AXFOLD_QEMU_ARM qemu-aarch64 REQUIRED)
-find_program(AXFOLD_NVCC nvcc PATHS /usr/local/cuda/bin REQUIRED)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(common @${axfold_include_flags} -I${PROJECT_SOURCE_DIR}/tests ${axfold_warnings} -Werror -pthread)
 
@@ -51,9 +50,6 @@ endif()
 add_build(interop_gcc ${here}/interop.cpp "" ${AXFOLD_GCC} -std=c++2b -fno-exceptions)
 add_build(interop_clang ${here}/interop.cpp "" ${AXFOLD_CLANG} -std=c++2b)
 add_build(asan_gcc ${here}/../consumers/project/main.cpp "" ${AXFOLD_GCC} -std=c++20 -O1 -fsanitize=address)
-add_test(NAME front_end_nvcc
-         COMMAND sh -c "\"$@\" -o front_end && ./front_end" sh ${AXFOLD_NVCC} -std=c++20 --expt-relaxed-constexpr
-                 -Werror all-warnings -I${PROJECT_SOURCE_DIR}/include ${here}/front_end.cu)
 add_test(NAME fast_math_gcc COMMAND ${here}/fast_math.sh ${AXFOLD_GCC} -std=c++20 -march=x86-64-v3 ${common})
 add_test(NAME fast_math_clang COMMAND ${here}/fast_math.sh ${AXFOLD_CLANG} -std=c++20 ${common})
 add_test(NAME mixed_march COMMAND ${here}/mixed_march.sh ${AXFOLD_GCC} -std=c++20 ${common})

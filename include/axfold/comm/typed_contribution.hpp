@@ -71,7 +71,7 @@ struct contributed_input {
   [[nodiscard]] map_step reader() const { return map_step::of(kernel); }
 
   void settle() {
-    require(check_formulas(given.formula));
+    require(check_formulas(executor_ref{}, given.formula));
     if constexpr (defers<formula>) {
       auto settled = given;
       compute_deferred(settled, {});

@@ -39,7 +39,7 @@
 // All code sits in an inline namespace whose name spells the extensions that the compiler may emit. Files built with
 // different flags then share no function, so the linker cannot hand one of them the other's instructions.
 #define AXFOLD_ISA                                                                            \
-  AXFOLD_JOIN(isa_, AXFOLD_LETTER(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__),               \
+  AXFOLD_JOIN(AXFOLD_BACK_END, AXFOLD_LETTER(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__),    \
               AXFOLD_LETTER(__POPCNT__, __AVX__, __F16C__, __FMA__),                          \
               AXFOLD_LETTER(__AVX2__, __BMI__, __BMI2__, __LZCNT__),                          \
               AXFOLD_LETTER(__MOVBE__, __GFNI__, __AVXVNNI__, __APX_F__),                     \
@@ -50,12 +50,14 @@
 // For the member functions of types that pass between such files, and so stay outside that namespace.
 #define AXFOLD_PER_ISA [[gnu::abi_tag(AXFOLD_QUOTE(AXFOLD_ISA))]]
 
-// Under nvcc, what is inline is for the host and for the device.
+// A file has one back end: that for a GPU if nvcc compiles it, since xsimd does not pass nvcc. What is inline is then
+// for the host and for the device.
 #ifdef __CUDACC__
-#define AXFOLD_ANYWHERE __host__ __device__
-#pragma nv_diag_suppress 2648  // It takes the ABI tag of a member template for a second one.
+#define AXFOLD_BACK_END gpu_
+#define AXFOLD_HOST_DEVICE __host__ __device__
 #else
-#define AXFOLD_ANYWHERE
+#define AXFOLD_BACK_END isa_
+#define AXFOLD_HOST_DEVICE
 #endif
 
 // AXFOLD_KERNEL is a loop that is compiled once, with all that it calls inside it. Clang flattens only one level of
@@ -68,7 +70,7 @@
 #define AXFOLD_INLINE [[gnu::always_inline]] inline
 #define AXFOLD_FLATTEN [[gnu::flatten]]
 #else
-#define AXFOLD_INLINE AXFOLD_ANYWHERE inline
+#define AXFOLD_INLINE AXFOLD_HOST_DEVICE inline
 #define AXFOLD_FLATTEN [[gnu::flatten]]
 #endif
 

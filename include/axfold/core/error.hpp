@@ -22,6 +22,7 @@ enum class errc : std::uint8_t {
   collective_mismatch,
   timeout,
   peer_failed,
+  device_failure,
 };
 
 class error : public std::runtime_error {

@@ -10,4 +10,6 @@
 #include "axfold needs C++20, so compile with -std=c++20"
 #elif !(defined(__x86_64__) || defined(__AARCH64EL__)) || __SIZEOF_POINTER__ != 8
 #include "axfold needs x86-64 or little-endian 64-bit Arm"
+#elif defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
+#include "axfold needs nvcc's --expt-relaxed-constexpr, which the CMake target axfold::cuda adds"
 #endif

@@ -4,3 +4,7 @@
 #pragma pop_macro("small")
 #pragma pop_macro("near")
 #pragma pop_macro("far")
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif

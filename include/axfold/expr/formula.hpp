@@ -103,14 +103,14 @@ void for_each_node(const Formula& formula, const Visit& visit) {
   visit(formula);
 }
 
-// A formula that can fail, as a gather can, has a `check()`. Every evaluation asks here before it reads or writes.
+// A formula that can fail, as a gather can, has a `check`. Every evaluation asks here before it reads or writes.
 template <class... Formulas>
-status check_formulas(const Formulas&... formulas) {
+status check_formulas([[maybe_unused]] const auto& executor, const Formulas&... formulas) {
   status first;
   if constexpr ((has_address_leaf<typename Formulas::leaves> || ...)) {
     const auto check = [&](const auto& node) {
-      if constexpr (requires { node.check(); }) {
-        if (first.ok()) first = node.check();
+      if constexpr (requires { node.check(executor); }) {
+        if (first.ok()) first = node.check(executor);
       }
     };
     (for_each_node(formulas, check), ...);

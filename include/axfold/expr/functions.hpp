@@ -18,7 +18,7 @@ concept claimed = (!keeps_own_functions<X> || ...) && (operand<X> && ...);
 // The standard library has these for complex scalars only.
 #define AXFOLD_COMPLEX_BY_LANE(name)                                                                              \
   template <class T, int N>                                                                                       \
-  AXFOLD_ANYWHERE complex_pack<T, N> name(const complex_pack<T, N>& z) {                                          \
+  AXFOLD_HOST_DEVICE complex_pack<T, N> name(const complex_pack<T, N>& z) {                                       \
     return each_lane<std::complex<T>>(                                                                            \
         [](std::complex<T> lane) { return std::bit_cast<std::complex<T>>(library::name(to_library(lane))); }, z); \
   }
@@ -30,7 +30,7 @@ AXFOLD_COMPLEX_BY_LANE(tanh)
 
 template <class Base, class Power, int N>
   requires complex_number<Base> || complex_number<Power>
-AXFOLD_ANYWHERE auto pow(const pack<Base, N>& base, const pack<Power, N>& power) {
+AXFOLD_HOST_DEVICE auto pow(const pack<Base, N>& base, const pack<Power, N>& power) {
   using result = std::complex<real_t<Base>>;
   return each_lane<result>(
       [](Base x, Power y) { return std::bit_cast<result>(library::pow(to_library(x), to_library(y))); }, base, power);

@@ -12,6 +12,8 @@ struct counting {
   // No object has an address from here to there.
   static constexpr index_t origin = index_t{1} << 62, most = index_t{1} << 55;
 
+  static bool walks(const std::byte* address) { return std::bit_cast<index_t>(address) >> 62 == 1; }
+
   static bool picks_rows(const auto* own) { return own->stride == sizeof(lane_address); }
 
   // A kernel gives the lanes' own place, or a list of their addresses.

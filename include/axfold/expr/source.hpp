@@ -17,6 +17,12 @@ struct unmasked {
   }
 };
 
+template <class Formula, int Rank>
+struct expression;
+
+// Stands for an operand that a call does not have.
+using no_operand = expression<unmasked, 0>;
+
 // Whether all of a formula's values, apart from indices, are of one floating type. It then has packs of 4 lanes too,
 // unless a user's function would have to take them.
 template <class T, class Formula>
@@ -56,6 +62,12 @@ struct source {
     }();
     return sample<decltype(convert<Work>(x)), std::remove_const_t<decltype(valid)>>{convert<Work>(x), valid};
   }
+};
+
+template <class Fold, class Source>
+struct fold_over {
+  Fold fold;
+  Source source;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -106,7 +106,8 @@ struct tensor_storage<Eigen::TensorSlicingOp<Starts, Sizes, Inner>> : tensor_par
       tensor_storage::check_range("slice", axis, start, extents.at(axis), whole.extent(axis));
       offset += start * whole.stride(axis);
     }
-    return decltype(whole)(whole.data() + (product(extents) > 0 ? offset : 0), extents, whole.strides());
+    return view<typename decltype(whole)::element_type, decltype(whole)::rank>(
+        whole.data() + (product(extents) > 0 ? offset : 0), extents, whole.strides());
   }
 };
 
@@ -121,7 +122,7 @@ struct tensor_storage<Eigen::TensorShufflingOp<Order, Inner>> : tensor_part_stor
       extents.at(axis) = whole.extent(from);
       strides.at(axis) = whole.stride(from);
     }
-    return decltype(whole)(whole.data(), extents, strides);
+    return view<typename decltype(whole)::element_type, decltype(whole)::rank>(whole.data(), extents, strides);
   }
 };
 

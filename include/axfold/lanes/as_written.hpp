@@ -55,6 +55,12 @@ AXFOLD_INLINE T unfused_product(T a, T b) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+// Nor may a sum take in the product that a user's function ends with.
+AXFOLD_INLINE float unfused_sum(float a, float b) { return __fadd_rn(a, b); }
+AXFOLD_INLINE double unfused_sum(double a, double b) { return __dadd_rn(a, b); }
+#endif
+
 #if !defined(__clang__) && !defined(__CUDACC__)
 // g++ would multiply by a reciprocal, or by an estimate of one, which may be out of range where the quotient is not.
 template <class Native>

@@ -13,7 +13,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 // The standard library, for functions of complex scalars.
 #ifdef __CUDA_ARCH__
-namespace library = cuda::std;
+namespace library = ::cuda::std;
 #else
 namespace library = std;
 #endif
@@ -64,7 +64,7 @@ AXFOLD_WITH_REAL(/, real_pack, complex_pack, complex_pack<T, N>{a, 0} / b)
 // The plain formulas turn some infinities into NaN, which std::complex then mends. Only arrays pass to the call, since
 // packs that did would be kept in memory on the usual path too.
 template <class F, class T, std::size_t N>
-[[gnu::cold, gnu::noinline]] AXFOLD_ANYWHERE void by_std_complex(std::array<T, N>& a, const std::array<T, N>& b) {
+[[gnu::cold, gnu::noinline]] AXFOLD_HOST_DEVICE void by_std_complex(std::array<T, N>& a, const std::array<T, N>& b) {
   for (std::size_t i = 0; i < N; ++i) a[i] = std::bit_cast<T>(F{}(to_library(a[i]), to_library(b[i])));
 }
 

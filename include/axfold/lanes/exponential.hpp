@@ -188,7 +188,7 @@ AXFOLD_INLINE pack<T, N> log(const pack<T, N>& x) {
 }
 
 template <std::floating_point T, int N>
-AXFOLD_ANYWHERE pack<T, N> pow(const pack<T, N>& x, const std::type_identity_t<pack<T, N>>& y) {
+AXFOLD_HOST_DEVICE pack<T, N> pow(const pack<T, N>& x, const std::type_identity_t<pack<T, N>>& y) {
   const auto library = [&] { return each_lane<T>([](T base, T power) { return std::pow(base, power); }, x, y); };
   if constexpr (std::same_as<T, double>) {
     return library();  // exp(y log x) would need a wider type to keep all the digits

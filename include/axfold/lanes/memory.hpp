@@ -36,6 +36,9 @@ template <class T, int N>
 AXFOLD_INLINE void store(std::byte* to, const pack<T, N>& x) {
   if constexpr (half_float<T>) {
     store(to, x.bits);
+  } else if constexpr (complex_number<T> && N == 1) {
+    x.re.store(to);
+    x.im.store(to + sizeof(x.re));
   } else if constexpr (complex_number<T>) {
     constexpr std::size_t part = sizeof(real_t<T>);
     for (std::size_t i = 0; i < std::size_t{N}; ++i) {
@@ -85,7 +88,7 @@ AXFOLD_INLINE auto to_array(const Lanes& x) {
 
 // f on the lanes one at a time, for what has no vector form.
 template <class Result, class F, class First, class... Rest>
-AXFOLD_ANYWHERE auto each_lane(const F& f, const First& first, const Rest&... rest) {
+AXFOLD_HOST_DEVICE auto each_lane(const F& f, const First& first, const Rest&... rest) {
   std::array<Result, std::size_t{First::width}> results;
   [&](const auto&... arrays) {
     for (std::size_t i = 0; i < results.size(); ++i) results[i] = f(arrays[i]...);
@@ -96,10 +99,14 @@ AXFOLD_ANYWHERE auto each_lane(const F& f, const First& first, const Rest&... re
 // 0, 1, 2, ...
 template <class T, int N>
 AXFOLD_INLINE pack<T, N> lane_numbers() {
-  alignas(64) static constexpr auto numbers = []<int... I>(std::integer_sequence<int, I...>) {
-    return std::array<T, std::size_t{N}>{I...};
-  }(std::make_integer_sequence<int, N>{});
-  return load<T, N>(bytes_of(numbers.data()));
+  if constexpr (N == 1) {
+    return 0;
+  } else {
+    alignas(64) static constexpr auto numbers = []<int... I>(std::integer_sequence<int, I...>) {
+      return std::array<T, std::size_t{N}>{I...};
+    }(std::make_integer_sequence<int, N>{});
+    return load<T, N>(bytes_of(numbers.data()));
+  }
 }
 
 // The last `count` lanes.

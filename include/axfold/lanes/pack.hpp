@@ -28,6 +28,16 @@ struct mask;
 // Marks the constructors that take the storage itself. That of a pack of several `registers` is two halves.
 struct from_storage {};
 
+// A GPU would otherwise copy byte by byte. Its back end moves an operand that is not aligned.
+template <std::size_t Bytes, class Byte>
+AXFOLD_INLINE Byte* aligned_on_gpu(Byte* address) {
+#ifdef __CUDACC__
+  return static_cast<Byte*>(__builtin_assume_aligned(address, Bytes));
+#else
+  return address;
+#endif
+}
+
 template <std::size_t Bytes>
 struct mask<Bytes, 1> {
   using value_type = bool;
@@ -58,17 +68,23 @@ struct pack<T, 1> {
 
   AXFOLD_INLINE static pack load(const std::byte* from) {
     T value;
-    std::memcpy(&value, from, sizeof(T));
+    std::memcpy(&value, aligned_on_gpu<sizeof(T)>(from), sizeof(T));
     return value;
   }
-  AXFOLD_INLINE void store(std::byte* to) const { std::memcpy(to, &v, sizeof(T)); }
+  AXFOLD_INLINE void store(std::byte* to) const { std::memcpy(aligned_on_gpu<sizeof(T)>(to), &v, sizeof(T)); }
 
   AXFOLD_INLINE friend pack operator+(const pack& a, const pack& b) {
     AXFOLD_AS_WRITTEN
+#ifdef __CUDA_ARCH__
+    if constexpr (!integer<T>) return unfused_sum(a.v, b.v);
+#endif
     return fenced(a.wrapping() + b.wrapping());
   }
   AXFOLD_INLINE friend pack operator-(const pack& a, const pack& b) {
     AXFOLD_AS_WRITTEN
+#ifdef __CUDA_ARCH__
+    if constexpr (!integer<T>) return unfused_sum(a.v, -b.v);
+#endif
     return fenced(a.wrapping() - b.wrapping());
   }
   AXFOLD_INLINE friend pack operator*(const pack& a, const pack& b) {

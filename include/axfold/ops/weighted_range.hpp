@@ -44,7 +44,7 @@ struct kept_in_range {
     return {op.lift(x), exponents};
   }
   template <int N>
-  AXFOLD_KERNEL AXFOLD_ANYWHERE state<N> combine(const state<N>& a, const state<N>& b) const {
+  AXFOLD_KERNEL AXFOLD_HOST_DEVICE state<N> combine(const state<N>& a, const state<N>& b) const {
     const weighted_frame<N> common = peaks::combine(a.exponents, b.exponents);
     const auto moved = [&](const state<N>& x) {
       const weighted_frame<N> by{x.exponents.values - common.values, x.exponents.weights - common.weights};

@@ -30,10 +30,10 @@ AXFOLD_INLINE auto round_into(const Lanes& result) {
 
 // alpha * mantissa * 2^exponent + beta * old, where either term may be beyond the range of double.
 template <class T, int N>
-[[gnu::cold, gnu::noinline]] AXFOLD_ANYWHERE pack<T, N> scale_out_of_range(const scaling& by,
-                                                                           const pack<T, N>& mantissa,
-                                                                           const doubles<N>& exponent,
-                                                                           const pack<T, N>& old) {
+[[gnu::cold, gnu::noinline]] AXFOLD_HOST_DEVICE pack<T, N> scale_out_of_range(const scaling& by,
+                                                                              const pack<T, N>& mantissa,
+                                                                              const doubles<N>& exponent,
+                                                                              const pack<T, N>& old) {
   if constexpr (complex_number<T>) {
     return {scale_out_of_range(by, mantissa.re, exponent, old.re),
             scale_out_of_range(by, mantissa.im, exponent, old.im)};
@@ -54,10 +54,10 @@ template <class T, int N>
 
 // `plain`, mended where the terms are so large that a double has few digits left for their fractions, or none.
 template <int N>
-[[gnu::noinline]] AXFOLD_ANYWHERE unrounded<double, N> scale_exactly(const scaling& by,
-                                                                     const twofold<doubles<N>>& result,
-                                                                     const twofold<doubles<N>>& old,
-                                                                     const doubles<N>& plain) {
+[[gnu::noinline]] AXFOLD_HOST_DEVICE unrounded<double, N> scale_exactly(const scaling& by,
+                                                                        const twofold<doubles<N>>& result,
+                                                                        const twofold<doubles<N>>& old,
+                                                                        const doubles<N>& plain) {
   const auto large = (abs(result.high * by.alpha) >= 0x1p32) | (abs(old.high * by.beta) >= 0x1p32);
   if (!any_lane(large)) return as_unrounded(plain);
   const auto sum = (exact_product(result.high, by.alpha) + exact_product(old.high, by.beta)) +
@@ -67,7 +67,7 @@ template <int N>
 
 // alpha * result + beta * old, converted once. `old` is 0 if beta is.
 template <class Out, class Lanes, class Old>
-AXFOLD_ANYWHERE auto scale_into(const scaling& by, const Lanes& result, const Old& old) {
+AXFOLD_HOST_DEVICE auto scale_into(const scaling& by, const Lanes& result, const Old& old) {
   if constexpr (integer<Out> && integer<value_t<Lanes>> && std::max(sizeof(Out), sizeof(value_t<Lanes>)) == 8) {
     const auto is_whole = [](doubles<1> factor) {
       return every_lane((factor == floor(factor)) & (abs(factor) < 0x1p62));
@@ -108,7 +108,7 @@ struct value_writer {
   Scaling by;
   Empty if_empty;
 
-  [[nodiscard]] AXFOLD_ANYWHERE bool reads() const {
+  [[nodiscard]] AXFOLD_HOST_DEVICE bool reads() const {
     if constexpr (may_read)
       return by.beta != 0;
     else
@@ -116,7 +116,7 @@ struct value_writer {
   }
 
   template <int N>
-  AXFOLD_ANYWHERE auto operator()(const auto& result, const doubles<N>& count, const lanes_t<Out, N>& old) const {
+  AXFOLD_HOST_DEVICE auto operator()(const auto& result, const doubles<N>& count, const lanes_t<Out, N>& old) const {
     const auto output = [&](const auto& value) {
       if constexpr (may_read)
         return scale_into<Out>(by, value, old);
@@ -136,8 +136,8 @@ struct index_writer {
   using type = Out;
   static constexpr bool may_read = false;
 
-  [[nodiscard]] AXFOLD_ANYWHERE static bool reads() { return false; }
-  AXFOLD_ANYWHERE auto operator()(const auto& index, const auto& /*count*/, const auto& /*old*/) const {
+  [[nodiscard]] AXFOLD_HOST_DEVICE static bool reads() { return false; }
+  AXFOLD_HOST_DEVICE auto operator()(const auto& index, const auto& /*count*/, const auto& /*old*/) const {
     return resize<Out>(index);
   }
 };

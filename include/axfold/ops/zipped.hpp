@@ -81,7 +81,8 @@ struct op_on {
     return op.template identity<V>();
   }
   AXFOLD_INLINE auto lift(const auto& x, const auto&... position) const {
-    return lift_sample(op, Part::of(x, all_lanes{}), [&](auto none) { return (none + ... + position); });
+    const auto place = (pack<index_t, std::remove_cvref_t<decltype(x)>::width>{} + ... + position);
+    return lift_sample(op, Part::of(x, all_lanes{}), [&](auto /*type*/) { return place; });
   }
   AXFOLD_INLINE auto combine(const auto& a, const auto& b) const { return op.combine(a, b); }
   AXFOLD_INLINE auto finish(const auto& state) const { return op.finish(state); }

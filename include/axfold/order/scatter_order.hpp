@@ -9,6 +9,9 @@ namespace axfold::detail::inline AXFOLD_ISA::order {
 // makes 256 for each element: 2^-16 of the magnitudes in float.
 inline constexpr index_t slot_run = 255;
 
+// On a GPU a slot takes stretches of 2^6 rows in sequence, each from the identity, and combines them by a binary tree.
+inline constexpr int gpu_stretch_bits = 6;
+
 // Narrow rows of floats are all added as doubles where that is quicker than to count them: if each slot takes many, or
 // if a long line gives some to each of slots that lie end to end and fit the cache. To count costs little where many
 // lines share an index.

@@ -21,7 +21,7 @@ class basic_plan {
   [[nodiscard]] AXFOLD_PER_ISA std::size_t workspace_size() const { return static_cast<std::size_t>(workspace_size_); }
 
   // Allocates nothing, and writes no output unless it returns ok. The second argument is on(executor).
-  AXFOLD_PER_ISA runtime::status run(const Args& args, const execution& where = {}) const {
+  AXFOLD_PER_ISA runtime::status run(const Args& args, const execution_on<executor_ref>& where = {}) const {
     return status_.ok() ? run_(runner_.get(), args, where.executor) : status_;
   }
 

@@ -12,6 +12,9 @@ struct buffer {
   strided memory;
   index_span extents;
   bool is_written;
+  bool is_used = true;
+
+  [[nodiscard]] bool has_elements() const { return is_used && product(extents) > 0; }
 };
 
 inline status check_size(const char* name, std::span<const std::byte> given, index_t needed) {
@@ -23,11 +26,6 @@ inline status check_size(const char* name, std::span<const std::byte> given, ind
 // The first `size` bytes, which is all that a run touches. `size` must outlive the result.
 inline buffer byte_buffer(const char* name, std::span<std::byte> given, const index_t& size) {
   return {name, {given.data(), 1, {1}}, {&size, 1}, true};
-}
-
-inline buffer no_buffer() {
-  static constexpr index_t none = 0;
-  return byte_buffer("", {}, none);
 }
 
 inline status check_address(const buffer& x) {
@@ -51,10 +49,10 @@ inline status check_address(const buffer& x) {
 // Each that has elements must be somewhere, and one that is written must share no byte with another.
 inline status check_buffers(std::initializer_list<buffer> buffers) {
   for (const buffer* x = buffers.begin(); x != buffers.end(); ++x) {
-    if (product(x->extents) == 0) continue;
+    if (!x->has_elements()) continue;
     if (status checked = check_address(*x); !checked.ok()) return checked;
     for (const buffer* earlier = buffers.begin(); earlier != x; ++earlier) {
-      if (product(earlier->extents) == 0 || !(x->is_written || earlier->is_written)) continue;
+      if (!earlier->has_elements() || !(x->is_written || earlier->is_written)) continue;
       if (overlap_of(x->memory, x->extents, earlier->memory, earlier->extents) == overlap::none) continue;
       return status::failure(errc::invalid_argument, "%s at %p and %s at %p overlap; each needs memory of its own",
                              earlier->name, static_cast<void*>(earlier->memory.data), x->name,

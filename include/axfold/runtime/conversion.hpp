@@ -35,16 +35,6 @@ conversion widening(dtype from) {
   });
 }
 
-// f(the value in the widest type of its kind).
-template <class F>
-auto with_widest(const scalar& x, const F& f) {
-  return with_element(x.type(), [&]<class T>() {
-    using wide = std::conditional_t<std::integral<T>, summed_t<T>, complex_like_t<double, T>>;
-    const T value = to_array(load<T, 1>(static_cast<const std::byte*>(x.data())))[0];
-    return f(static_cast<wide>(static_cast<computed_t<T>>(value)));
-  });
-}
-
 // The other members of a run of unrounded results, each in an array of its own.
 struct lost_parts {
   std::byte *rest, *mantissa, *exponent;

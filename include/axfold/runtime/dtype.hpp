@@ -43,7 +43,7 @@ constexpr auto with_element(dtype type, const F& f) {
 }
 
 constexpr index_t bytes_per(dtype type) {
-  return with_element(type, []<class T>() { return index_t{sizeof(T)}; });
+  return with_element(type, [&]<class T>() { return index_t{sizeof(T)}; });
 }
 
 inline status check_dtype(const char* argument, dtype type) {

@@ -5,6 +5,9 @@
 #ifdef AXFOLD_EXTERN_PLANS
 #include <axfold/runtime/compiled.hpp>
 #define AXFOLD_FACTORY(name) detail::compiled::name
+#elif defined(__CUDACC__)
+#include <axfold/runtime/gpu/factories.hpp>
+#define AXFOLD_FACTORY(name) detail::plans::name<Lazy>
 #else
 #include <axfold/cpu/simd/instruction_set.hpp>
 #include <axfold/runtime/reduce_runner.hpp>

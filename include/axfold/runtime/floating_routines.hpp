@@ -131,16 +131,6 @@ template <half_float T>
   return widened<float>(runtime::dtype_of<T>, floating_routine<computed_t<T>>(desc));
 }
 
-// Whether a compute type holds values that float does not.
-constexpr bool exceeds_float(dtype compute) {
-  return compute == dtype::f64 || compute == dtype::c128 || (is_integer(compute) && bytes_per(compute) >= 4);
-}
-
-inline bool works_in_double(const reduce_desc& desc, dtype input) {
-  const bool is_exact = is_extremum(desc.op) && !is_complex(input);
-  return exceeds_float(input) || (!is_exact && exceeds_float(desc.compute.value_or(input)));
-}
-
 template <class Lazy>
 [[gnu::cold]] reduce_routine real_routine(const reduce_desc& desc, dtype input) {
   if (works_in_double(desc, input)) return widened<double>(input, floating_routine<double>(desc));

@@ -82,22 +82,18 @@ template <class Lazy>
 [[gnu::cold]] reduce_routine integer_routine(reduce_desc desc, dtype input, dtype output) {
   const reduce_op op = desc.op;
   const index_t size = bytes_per(input);
-  // A floating compute type asks for more range than 64 bits. A sum of small integers has enough anyway.
-  const bool may_wrap = is_integral(desc.compute.value_or(input));
-  if ((needs_order(op) && !desc.indices) || (op == reduce_op::sum && (may_wrap || size < 4)) ||
+  const integer_work work = work_on_integers(desc, input, output);
+  if ((needs_order(op) && !desc.indices) || (op == reduce_op::sum && work == integer_work::wrapping) ||
       (op == reduce_op::mean && size < 4)) {
     return size == 1   ? widened<std::uint8_t>(input, direct_integer_routine<std::uint8_t>(op, input))
            : size == 2 ? direct_integer_routine<std::int16_t>(op, input)
            : size == 4 ? direct_integer_routine<std::int32_t>(op, input)
                        : direct_integer_routine<std::int64_t>(op, input);
   }
-  const bool wraps = op == reduce_op::prod || op == reduce_op::norm1 || op == reduce_op::sum_squares;
-  if (is_extremum(op) ? size == 8 : wraps && may_wrap) {
+  if (is_extremum(op) ? size == 8 : work == integer_work::wrapping) {
     return widened<std::int64_t>(input, wide_integer_routine<std::int64_t>(desc, input));
   }
-  const bool has_long_output = output == dtype::i64 || output == dtype::u64;
-  if (op == reduce_op::sum || (wraps && has_long_output) ||
-      (size == 8 && (op == reduce_op::mean || op == reduce_op::logsumexp))) {
+  if (work == integer_work::exact) {
     const bool is_signed = is_signed_integer(input);
     if (is_signed && op != reduce_op::norm1) return widened<std::int64_t>(input, exact_routine<std::int64_t>(op));
     return widened<std::int64_t>(input, adjusted<std::int64_t, size_of>(is_signed, exact_routine<std::uint64_t>(op)));

@@ -79,6 +79,32 @@ constexpr bool needs_order(reduce_op op) { return op == reduce_op::min || op == 
 constexpr bool is_extremum(reduce_op op) { return needs_order(op) || op == reduce_op::amax; }
 constexpr bool is_lp(reduce_op op) { return op >= reduce_op::norm_lp && op <= reduce_op::norm_lp_power_p_sum; }
 
+// Whether a compute type holds values that float does not.
+constexpr bool exceeds_float(dtype compute) {
+  return compute == dtype::f64 || compute == dtype::c128 || (is_integer(compute) && bytes_per(compute) >= 4);
+}
+
+inline bool works_in_double(const reduce_desc& desc, dtype input) {
+  const bool is_exact = is_extremum(desc.op) && !is_complex(input);
+  return exceeds_float(input) || (!is_exact && exceeds_float(desc.compute.value_or(input)));
+}
+
+// How a plan on integers works: in 64-bit integers that wrap, in doubles, or in what keeps every digit of a long one.
+enum class integer_work : std::uint8_t { wrapping, exact, doubles };
+
+inline integer_work work_on_integers(const reduce_desc& desc, dtype input, dtype output) {
+  const reduce_op op = desc.op;
+  // A floating compute type asks for more range than 64 bits. A sum of small integers has enough anyway.
+  const bool may_wrap = is_integral(desc.compute.value_or(input));
+  if (op == reduce_op::sum) return may_wrap || bytes_per(input) < 4 ? integer_work::wrapping : integer_work::exact;
+  if (op == reduce_op::prod || op == reduce_op::norm1 || op == reduce_op::sum_squares) {
+    if (may_wrap) return integer_work::wrapping;
+    return output == dtype::i64 || output == dtype::u64 ? integer_work::exact : integer_work::doubles;
+  }
+  const bool cancels = op == reduce_op::mean || op == reduce_op::logsumexp;
+  return cancels && bytes_per(input) == 8 ? integer_work::exact : integer_work::doubles;
+}
+
 // f(the Lp op of a descriptor, with its parameters).
 template <class F>
 auto with_lp_op(const reduce_desc& desc, const F& f) {

@@ -26,6 +26,14 @@ class reduce_plan : public detail::basic_plan<reduce_args> {
   AXFOLD_PER_ISA reduce_plan(const runtime::status& checked, const Runner& runner)
       : basic_plan(checked, runner), desc_(runner.desc), input_(runner.input), indices_size_(runner.indices_size) {}
 
+  using basic_plan::run;
+
+  // Enqueues it on a GPU's stream. A file that calls this compiles the kernels for all types.
+  template <detail::gpu_executor Executor>
+  runtime::status run(const reduce_args& args, const detail::execution_on<Executor>& where) const {
+    return status().ok() ? enqueue(*this, args, where.executor) : status();
+  }
+
   [[nodiscard]] AXFOLD_PER_ISA const reduce_desc& desc() const { return desc_; }
   [[nodiscard]] AXFOLD_PER_ISA const tensor_desc& input() const { return input_; }
 

@@ -1,33 +1,20 @@
-// Makes and runs a reduction plan.
+// Makes a reduction plan, and runs it on the CPU.
 #pragma once
 
-#include <axfold/runtime/buffers.hpp>
 #include <axfold/runtime/converting_store.hpp>
-#include <axfold/runtime/reduce_plan.hpp>
+#include <axfold/runtime/reduce_spec.hpp>
 #include <axfold/runtime/routines.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
-struct reduce_runner {
-  // The input, room for the positions, the output, the indices, and room for the starts of the slices.
-  using operands = std::array<strided, 5>;
-
-  reduce_desc desc;
-  tensor_desc input, output, indices{};
-  axis_bits reduced = 0;
-  index_t indices_size = 0, workspace_size = 0;
+struct reduce_runner : reduce_spec {
   reduce_routine routine{};
   empty_routine if_empty{};
 
   status run(const runtime::reduce_args& args, const executor_ref& executor) const {
     operands all = operands_for(args);
-    const bool has_values = args.output != nullptr || !desc.indices;
-    if (auto checked = check_size("indices", args.indices, indices_size); !checked.ok()) return checked;
-    if (auto checked = check_size("workspace", args.workspace, workspace_size); !checked.ok()) return checked;
-    auto checked = check_buffers({{"input", all[0], input.extents(), false},
-                                  has_values ? buffer{"output", all[2], output.extents(), true} : no_buffer(),
-                                  byte_buffer("indices", args.indices, indices_size),
-                                  byte_buffer("workspace", args.workspace, workspace_size)});
+    const bool has_values = reduce_spec::has_values(args);
+    auto checked = check_args(args, all);
     if (!checked.ok() || shape().slices() == 0) return checked;
 
     if (!has_values) all[2] = all[3];
@@ -47,21 +34,6 @@ struct reduce_runner {
     return checked;
   }
 
-  status check_and_resolve() {
-    auto checked = check_desc(desc);
-    if (checked.ok()) checked = check_input("input", input);
-    if (checked.ok()) checked = output.check("output");
-    if (checked.ok()) checked = check_types(desc.op, input.type(), output.type());
-    if (checked.ok() && desc.if_empty) checked = check_if_empty(*desc.if_empty, output.type());
-    if (checked.ok()) checked = find_reduced_axes(reduced, input.extents(), output.extents());
-    if (checked.ok()) checked = resolve_output(output, input);
-    if (checked.ok()) checked = check_slices(desc, input.type(), shape());
-    if (!checked.ok() || !desc.indices) return checked;
-    indices = {*desc.indices, output.extents()};
-    indices_size = static_cast<index_t>(indices.size_bytes());
-    return indices.check("indices");
-  }
-
   void adopt(const reduce_routine& chosen) {
     routine = chosen;
     if (shape().slices() == 0) return;
@@ -76,13 +48,7 @@ struct reduce_runner {
                           .scratch_bytes());
   }
 
-  [[nodiscard]] reduction_shape shape() const { return {input.extents(), reduced}; }
-
   [[nodiscard]] std::size_t operand_count() const { return desc.indices ? 4 : 3; }
-
-  [[nodiscard]] operands operands_for(const runtime::reduce_args& args) const {
-    return {erase(input, args.input), strided{}, erase(output, args.output), erase(indices, args.indices.data())};
-  }
 
   schedule lay_out(reduction_plan& walk, std::span<strided> all, const reduction_steps& steps, index_t threads,
                    index_t scratch) const {
@@ -93,7 +59,7 @@ struct reduce_runner {
 
 template <class Lazy>
 runtime::reduce_plan make_reduce_plan(const reduce_desc& desc, const tensor_desc& input, const tensor_desc& output) {
-  reduce_runner runner{desc, input, output};
+  reduce_runner runner{{desc, input, output}};
   const status checked = runner.check_and_resolve();
   if (!checked.ok()) return {checked, runner};
   runner.adopt(choose_routine<Lazy>(desc, input.type(), output.type()));

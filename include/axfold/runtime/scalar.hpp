@@ -1,6 +1,7 @@
 // One element of any type, held exactly.
 #pragma once
 
+#include <axfold/lanes/memory.hpp>
 #include <axfold/runtime/dtype.hpp>
 
 #include <cstring>
@@ -34,6 +35,16 @@ class scalar {
 namespace axfold::detail::inline AXFOLD_ISA::plans {
 
 using runtime::scalar;
+
+// f(the value in the widest type of its kind).
+template <class F>
+auto with_widest(const scalar& x, const F& f) {
+  return with_element(x.type(), [&]<class T>() {
+    using wide = std::conditional_t<std::integral<T>, summed_t<T>, complex_like_t<double, T>>;
+    const T value = to_array(load<T, 1>(static_cast<const std::byte*>(x.data())))[0];
+    return f(static_cast<wide>(static_cast<computed_t<T>>(value)));
+  });
+}
 
 inline status check_scalar(const char* name, const scalar& x) {
   if (x.data() == nullptr) return status::failure(errc::null_pointer, "%s: the pointer to it is null", name);

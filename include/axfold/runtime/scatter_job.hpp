@@ -2,20 +2,9 @@
 #pragma once
 
 #include <axfold/algo/scatter/scatter_driver.hpp>
+#include <axfold/runtime/scatter_spec.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::plans {
-
-// The shapes have passed their checks. Nothing overlaps, except that `out` may be `self`.
-struct scatter_job {
-  index_rule rule;
-  index_span extents, index_extents, out_extents;  // the first are those of the updates
-  strided self, index, updates, out;
-
-  std::span<std::byte> scratch = {};  // aligned to 64
-  executor_ref executor = {};
-  // If it is given, nothing runs, and this gets the scratch that suffices at any addresses, in place or not.
-  index_t* needed = nullptr;
-};
 
 // The threads that may run it, each with states of its own, within that much scratch.
 template <class Work>
@@ -40,7 +29,7 @@ template <class T, class Taken>
   const auto self = erased_leaf<input<T>>(job.self, rank);
   const auto old = erased_leaf<taken>(direct != nullptr ? job.out : job.self, rank);
   const scatter_work work{
-      .rule = job.rule,
+      .rule = job.index.size == 8 ? reader_of<input<index_t>>(job.rule) : reader_of<input<std::int32_t>>(job.rule),
       .extents = job.extents,
       .index_extents = job.index_extents,
       .out_extents = job.out_extents,

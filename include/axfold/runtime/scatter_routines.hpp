@@ -14,10 +14,6 @@ using runtime::scatter_op;
 // Checks the indices, copies `self` to the output unless they are the same, and updates that.
 using scatter_routine = status (*)(const scatter_job&);
 
-// Integers wrap alike with or without a sign, and are copied alike.
-template <class T>
-using without_sign = std::conditional_t<integer<T>, unsigned_of_size<std::min<std::size_t>(sizeof(T), 8)>, T>;
-
 // With an Index, it has the loops that read indices of that type themselves.
 template <class Op, class T, class Index = void>
 status scatter_with(const scatter_job& job) {
@@ -34,12 +30,11 @@ status scatter_with(const scatter_job& job) {
   return drive_scatter<without_sign<T>, without_sign<work>>(job, kernels.direct(), kernels.states(), &results);
 }
 
-// For replace, add and mul. A replacement only moves bits, except that a bool becomes 0 or 1.
+// For replace, add and mul.
 template <class Lazy>
 [[gnu::cold]] scatter_routine basic_scatter_routine(scatter_op op, dtype type) {
   return with_element(type, [&]<class T>() -> scatter_routine {
-    using bits = std::conditional_t<(sizeof(T) > 8 || std::same_as<T, bool>), T, unsigned_of_size<sizeof(T)>>;
-    return op == scatter_op::replace ? &scatter_with<op::replace, bits>
+    return op == scatter_op::replace ? &scatter_with<op::replace, moved_bits<T>>
            : op == scatter_op::add   ? &scatter_with<op::sum, without_sign<T>>
                                      : &scatter_with<op::prod, without_sign<T>>;
   });

@@ -28,6 +28,14 @@ class softmax_plan : public detail::basic_plan<softmax_args> {
   AXFOLD_PER_ISA softmax_plan(const runtime::status& checked, const Runner& runner)
       : basic_plan(checked, runner), desc_(runner.desc), input_(runner.input) {}
 
+  using basic_plan::run;
+
+  template <detail::gpu_executor Executor>
+  auto run(const softmax_args& /*args*/, const detail::execution_on<Executor>& /*where*/) const {
+    static_assert(detail::never<Executor>, "axfold: a softmax plan does not run on a GPU; call softmax");
+    return status();
+  }
+
   [[nodiscard]] AXFOLD_PER_ISA const softmax_desc& desc() const { return desc_; }
   [[nodiscard]] AXFOLD_PER_ISA const tensor_desc& input() const { return input_; }
 

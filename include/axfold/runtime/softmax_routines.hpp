@@ -36,7 +36,7 @@ void map_with_results(const strided& x, const strided& to, index_span extents, s
                               &work.fold,
                               &work,
                               formats_of<type_list<T>>,
-                              {&finisher, &writer::template write_array<N>}};
+                              {&finisher, &write_array<writer, N>}};
   std::array reduced{x, strided{}, results[I]...};
   reduction_plan walk;
   plan_reduction(walk, reduced, 1, extents, axis_bit(1), steps.kernels->traits);

@@ -61,7 +61,7 @@ struct softmax_plan_runner {
     status checked = check_size("workspace", args.workspace, workspace_size);
     if (!checked.ok()) return checked;
     checked = check_buffers({{"input", operands[0], extents, in_place},
-                             in_place ? no_buffer() : buffer{"output", operands[1], extents, true},
+                             {"output", operands[1], extents, true, !in_place},
                              byte_buffer("workspace", args.workspace, workspace_size)});
     if (!checked.ok() || most_tasks == 0) return checked;
     steps.run(cut, operands, extents, std::min(most_tasks, map_tasks(product(extents), executor)),

@@ -17,16 +17,16 @@ struct unwrapped {
   };
 
   template <class V>
-  static state identity() {
+  AXFOLD_HOST_DEVICE static state identity() {
     return {{Product ? 1 : 0, 0}, 0};
   }
 
-  static state lift(const auto& x) {
+  AXFOLD_HOST_DEVICE static state lift(const auto& x) {
     const auto exact = in_two(x);
     return {Product ? exact : exact_product(exact.high, exact.high), 0};
   }
 
-  static state combine(const state& a, const state& b) {
+  AXFOLD_HOST_DEVICE static state combine(const state& a, const state& b) {
     if constexpr (!Product) return {a.value + b.value, 0};
     const auto [high, low] = exact_product(a.value.high, b.value.high);
     const auto value = exact_sum(high, low + a.value.high * b.value.low + a.value.low * b.value.high);
@@ -34,7 +34,7 @@ struct unwrapped {
     return {value * 0x1p-256, a.exponent + b.exponent + 256};
   }
 
-  static unrounded<double, 1> finish(const state& total) {
+  AXFOLD_HOST_DEVICE static unrounded<double, 1> finish(const state& total) {
     return every_lane(total.exponent == 0) ? as_unrounded(total.value) : as_unrounded(total.value.high, total.exponent);
   }
 };

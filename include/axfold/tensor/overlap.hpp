@@ -28,7 +28,7 @@ class stride_search {
   [[nodiscard]] overlap reaches(index_t low, index_t high) { return search(0, low, high, reach_); }
 
  private:
-  __extension__ using wide = __int128;
+  using wide = __int128_t;
 
   AXFOLD_SETUP [[gnu::cold]] overlap search(int depth, wide low, wide high, wide reach) {
     if (high < 0 || low > reach) return overlap::none;

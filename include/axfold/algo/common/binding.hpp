@@ -4,10 +4,9 @@
 
 #include <axfold/algo/common/checks.hpp>
 #include <axfold/algo/common/options.hpp>
-#include <axfold/cpu/store.hpp>
 #include <axfold/expr/narrowing.hpp>
 #include <axfold/expr/source.hpp>
-#include <axfold/ops/counted.hpp>
+#include <axfold/ops/result_writer.hpp>
 #include <axfold/ops/user.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {

@@ -118,4 +118,12 @@ inline bool may_clobber(std::span<const strided> inputs, index_span extents, std
   return false;
 }
 
+// Whether an input overlaps the output other than element for element.
+inline bool needs_copy(std::span<const strided> inputs, const strided& out, index_span extents) {
+  return std::any_of(inputs.begin(), inputs.end(), [&](const strided& in) {
+    return !is_same_place(in, out, extents.size()) && !in.is_pending &&
+           overlap_of(in, extents, out, extents) != overlap::none;
+  });
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA

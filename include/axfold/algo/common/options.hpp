@@ -1,10 +1,10 @@
 // The options that carry operands, axes or executors.
 #pragma once
 
+#include <axfold/algo/common/back_end.hpp>
 #include <axfold/algo/common/held_options.hpp>
 #include <axfold/core/axes.hpp>
 #include <axfold/core/options.hpp>
-#include <axfold/exec/executor.hpp>
 #include <axfold/expr/expression.hpp>
 
 #include <initializer_list>
@@ -36,18 +36,6 @@ const auto& mask_among(const dims<Rank>& shape, const Options&... options) {
   check_column_broadcast<marks_of<option_t<kind::where, Options...>>, Rank>();
   require(check_broadcast("where: the mask", mask.shape, shape));
   return mask;
-}
-
-struct execution : option_of<kind::on> {
-  executor_ref executor;
-};
-
-template <class... Options>
-executor_ref executor_among(const Options&... options) {
-  if constexpr (has_option<kind::on, Options...>)
-    return get_option<kind::on>(options...).executor;
-  else
-    return {};
 }
 
 // One more than the highest rank: a longer list has gone wrong by then.
@@ -110,9 +98,13 @@ auto where(Mask&& mask) {
 
 // The executor must outlive the call.
 template <executor E>
-detail::execution on(E&& target) {
+detail::execution_on<detail::executor_ref> on(E&& target) {
   return {{}, detail::executor_ref(target)};
 }
+
+#ifdef __CUDACC__
+inline detail::execution on(cuda::stream target) { return {{}, target}; }
+#endif
 
 inline detail::axis_list along(std::initializer_list<index_t> axes) { return detail::axis_list(axes); }
 

@@ -75,7 +75,7 @@ class evaluation {
     const Job* const work = awaited(leaf).maker;
     if (std::count(checked_.begin(), checked_.end(), work) > 0) return;
     checked_.push_back(work);
-    if (work->check != nullptr) require(work->check(work->self));
+    if (work->check != nullptr) require(work->check(work->self, executor_));
     check_under(*work);
   }
 

@@ -2,7 +2,7 @@
 // kept axes.
 #pragma once
 
-#include <axfold/exec/executor.hpp>
+#include <axfold/algo/common/back_end.hpp>
 #include <axfold/expr/pending.hpp>
 #include <axfold/plan/loops.hpp>
 
@@ -16,7 +16,7 @@ struct job_result {
 };
 
 struct job {
-  using runner = void(const void* self, std::span<strided> operands, index_span extents, const executor_ref& executor);
+  using runner = void(const void* self, std::span<strided> operands, index_span extents, const call_executor& executor);
 
   std::span<const strided> inputs;
   index_span extents;
@@ -27,9 +27,10 @@ struct job {
 
   // The rest is for a job that others wait for.
   std::span<const job_result> results{};
-  status (*check)(const void* self) = nullptr;  // of its formulas, at each evaluation
-  bool column_major = false;                    // the layout of its results
-  int depth = 0;                                // above that of any job that it waits for
+  // Of its formulas, at each evaluation.
+  status (*check)(const void* self, const call_executor& executor) = nullptr;
+  bool column_major = false;  // the layout of its results
+  int depth = 0;              // above that of any job that it waits for
 
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }
 
@@ -37,7 +38,7 @@ struct job {
   template <class F>
   void runs(const F& f) {
     self = &f;
-    run = [](const void* erased, std::span<strided> operands, index_span box, const executor_ref& executor) {
+    run = [](const void* erased, std::span<strided> operands, index_span box, const call_executor& executor) {
       (*static_cast<const F*>(erased))(operands, box, executor);
     };
   }

@@ -28,7 +28,7 @@ class small_call {
   // Only the root writes to the outputs, and so every check comes before that.
   void run(const Job& root, std::span<const strided> outputs, const executor_ref& executor) const {
     for (const auto& [work, storage] : std::span(jobs_, count_)) {
-      if (work->check != nullptr) require(work->check(work->self));
+      if (work->check != nullptr) require(work->check(work->self, executor));
       run_job(*work, storage, {}, executor);
     }
     run_job(root, nullptr, outputs, executor);

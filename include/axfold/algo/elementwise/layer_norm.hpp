@@ -34,7 +34,7 @@ struct standardising : variance<T, Policy> {
   double eps;
 
   template <class Work, class Frame, int N>
-  auto finish(const moments<Work, Frame, N>& all) const {
+  AXFOLD_HOST_DEVICE auto finish(const moments<Work, Frame, N>& all) const {
     const doubles<N> spread = this->in_frame(all);
     if constexpr (long_integer<T>) {
       return standardised(all.frame, all.mean, spread, doubles<N>(1));
@@ -51,8 +51,8 @@ struct standardising : variance<T, Policy> {
  private:
   // The mean and the variance are those of the elements times the factor.
   template <int N>
-  auto standardised(const auto& frame, const twofold<doubles<N>>& mean, const doubles<N>& variance,
-                    const doubles<N>& factor) const {
+  AXFOLD_HOST_DEVICE auto standardised(const auto& frame, const twofold<doubles<N>>& mean, const doubles<N>& variance,
+                                       const doubles<N>& factor) const {
     const auto high = convert<real>(mean.high);
     const doubles<N> padding = factor * eps * factor;
     const doubles<N> spread = select(isfinite(padding), sqrt(variance + padding), factor * std::sqrt(eps));

@@ -22,7 +22,7 @@ struct inverting_rms : square_sum<T, Policy, false> {
   static void finish_fast() = delete;
 
   template <int N>
-  auto finish(const auto& total, const doubles<N>& count) const {
+  AXFOLD_HOST_DEVICE auto finish(const auto& total, const doubles<N>& count) const {
     doubles<N> frame, mean;
     if constexpr (std::same_as<T, double>) {
       frame = total.scale;

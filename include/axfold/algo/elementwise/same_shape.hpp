@@ -9,6 +9,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class X, class... MoreKinds, int Rank, class Fill, class... Options>
 auto deliver_same_shape(const dims<Rank>& shape, const Fill& fill, const Options&... options) {
   accepted<void, kind::into, kind::on, kind::where, kind::result_as, MoreKinds...>::template check<Options...>();
+  static_assert(suits_back_end<has_option<kind::into, Options...>, Options...>());
   using result = named_type_t<kind::result_as, fractional_t<element_t<X&>>, Options...>;
   if constexpr (complex_number<element_t<X&>>) {
     static_assert(never<X>, "axfold: softmax and the norms take real elements");

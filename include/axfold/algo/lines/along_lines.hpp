@@ -3,6 +3,7 @@
 
 #include <axfold/algo/lines/line_driver.hpp>
 #include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/operand_windows.hpp>
 #include <axfold/algo/scatter/output_backup.hpp>
 #include <axfold/algo/scatter/slot_binding.hpp>
 

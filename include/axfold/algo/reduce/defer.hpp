@@ -1,6 +1,7 @@
 // `defer`: a reduction becomes a job, and each of its results a pending leaf.
 #pragma once
 
+#include <axfold/algo/deferred/job.hpp>
 #include <axfold/algo/reduce/reduction.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -17,9 +18,9 @@ class deferred_reduction {
     for (std::size_t i = 0; i < Results; ++i) results_[i] = {&job_, sizes[i]};
     job_.runs(*this);
     job_.results = results_;
-    job_.check = [](const void* self) {
+    job_.check = [](const void* self, const call_executor& executor) {
       const auto& from = static_cast<const deferred_reduction*>(self)->work_.work.source;
-      return check_formulas(from.values, from.where);
+      return check_formulas(executor, from.values, from.where);
     };
     job_.column_major = column_major;
     job_.depth = depth_above(job_.inputs);
@@ -28,8 +29,8 @@ class deferred_reduction {
   deferred_reduction(const deferred_reduction&) = delete;
   deferred_reduction& operator=(const deferred_reduction&) = delete;
 
-  void operator()(std::span<strided> operands, index_span box, const executor_ref& executor) const {
-    work_.run_box(operands, box, executor, result_store::of<decltype(work_.work.source)>(store_));
+  void operator()(std::span<strided> operands, index_span box, const call_executor& executor) const {
+    reduce_box(work_, store_, operands, box, executor);
   }
 
   [[nodiscard]] const job_result& result(std::size_t i) const { return results_[i]; }

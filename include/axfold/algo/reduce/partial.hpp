@@ -2,7 +2,7 @@
 // renumbered and combined with others, and later from those states to the outputs.
 #pragma once
 
-#include <axfold/algo/reduce/reduction.hpp>
+#include <axfold/algo/reduce/planned.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -33,7 +33,8 @@ AXFOLD_KERNEL void write_partials(const void* /*writer*/, const state_array& sta
 // Writes shape().slices() partials.
 template <class Op, class Run, class Source, int Rank>
 void reduce_to_partials(const reduction<Run, Source, Rank>& work, partial<Op>* partials, const executor_ref& executor) {
-  work.run(executor, {nullptr, &write_partials<Op, Run>}, leaf<Rank>::of(layout_of_partials(partials, work.shape())));
+  reduce_by_plan(work, {nullptr, &write_partials<Op, Run>}, executor,
+                 leaf<Rank>::of(layout_of_partials(partials, work.shape())));
 }
 
 // `shape` is that of all the data that went into the partials. Returns what `reduce` would with these options, for an

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/reduce/short_forms.hpp>
+#include <axfold/algo/scatter/operand_windows.hpp>
 #include <axfold/algo/scatter/output_backup.hpp>
 #include <axfold/algo/scatter/slot_binding.hpp>
 #include <axfold/cpu/quantile_kernel.hpp>

@@ -3,12 +3,17 @@
 
 #include <axfold/algo/common/widened_operand.hpp>
 #include <axfold/algo/reduce/defer.hpp>
-#include <axfold/algo/reduce/roads.hpp>
 #include <axfold/ops/extremum.hpp>
 #include <axfold/ops/norm.hpp>
 #include <axfold/ops/product.hpp>
 #include <axfold/ops/sum.hpp>
 #include <axfold/ops/variance.hpp>
+
+#ifdef __CUDACC__
+#include <axfold/algo/gpu/reduce.hpp>
+#else
+#include <axfold/algo/reduce/roads.hpp>
+#endif
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -47,20 +52,13 @@ AXFOLD_AT_CALL auto reduce_now(X& x, std::index_sequence<I...> /*results*/, cons
   constexpr int rank = Known.layout.rank;
   const auto call =
       make_reduction<Binding>(to_expression(x), reduced_axes(Known.reduced, rank, options...), options...);
-  using elements = decltype(call.work.source);
   auto outputs = reduced_outputs<Binding, X&, result_rank<Known.reduced, rank, Options...>, Known.reduced>(call.shape(),
                                                                                                            options...);
   require(Binding::template check_slices<own_element_t<decltype(std::get<I>(outputs))>...>(call.shape()));
   const auto results = make_result_writer(
       call.work.fold, Binding::template make_writers<own_element_t<decltype(std::get<I>(outputs))>...>(options...));
-  if constexpr (defers<elements>) {
-    call.run(executor_among(options...), result_store::of<elements>(results),
-             aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
-  } else {
-    take_road<Known>(call, results, executor_among(options...), std::make_index_sequence<elements::leaves::size>{},
-                     std::make_integer_sequence<int, rank>{},
-                     aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
-  }
+  reduce_to<Known>(call, results, executor_among(options...),
+                   aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
   return returned<Binding, Options...>(outputs);
 }
 
@@ -76,7 +74,8 @@ template <reduction_op Op, axis_set Axes = all_axes, operand Given, option... Op
   requires(!detail::has_weights<Options...>)
 AXFOLD_AT_CALL auto reduce(Given&& given, const Options&... options) {
   detail::reduce_options<Op>::template check<Options...>();
-  if constexpr (detail::is_admitted<Op, Axes, Given, Options...>()) {
+  if constexpr (detail::is_admitted<Op, Axes, Given, Options...>() &&
+                detail::suits_back_end<detail::has_option<detail::kind::into, Options...>, Options...>()) {
     decltype(auto) x = detail::reduced_operand<Op, Options...>(std::forward<Given>(given));
     using X = decltype(x);
     using binding = detail::binding<Op, typename detail::bound_element<detail::unmarked_t<X>, X>::type, Options...>;

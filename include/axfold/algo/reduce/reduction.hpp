@@ -2,26 +2,23 @@
 #pragma once
 
 #include <axfold/algo/common/delivery.hpp>
-#include <axfold/algo/deferred/evaluation.hpp>
-#include <axfold/cpu/reduce/driver.hpp>
-#include <axfold/cpu/reduce/line_kernel.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Plans and runs. `operands` has the inputs, room for the positions and the aligned outputs.
-AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t inputs, const reduction_shape& shape,
-                                     const reduction_steps& steps, const executor_ref& executor) {
-  if (shape.slices() == 0) return;
-  per_axis padded;
-  const index_span out_extents = shape.result_extents(padded, true);
-  const auto outputs = operands.subspan(inputs + 1);
-  require(check_outputs_apart(outputs, out_extents));
-  const bool store_last =
-      shape.slice_size() > 0 && may_clobber(operands.first(inputs), shape.extents, outputs, out_extents);
-  reduction_plan plan;
-  plan_reduction(plan, operands, inputs, shape.extents, shape.reduced, steps.kernels->traits);
-  run_reduction(plan, steps, executor, store_last);
-}
+// What the types of a call know.
+struct call_facts {
+  known_layout layout;
+  axis_bits reduced;  // unless it has `along`
+  bool has_along, has_executor, has_new_outputs;
+
+  [[nodiscard]] consteval bool has_one_slice() const { return !has_along && std::popcount(reduced) == layout.rank; }
+
+  // The types can vouch that it is simple, and that it needs neither threads nor packs of slices.
+  [[nodiscard]] consteval bool is_lines() const {
+    return !has_executor && !has_along &&
+           (has_one_slice() ? layout.rank <= 1 : layout.is_small() && std::popcount(reduced) == 1 && has_new_outputs);
+  }
+};
 
 // For an output that keeps only some of the reduced axes, or has the wrong shape.
 template <int Rank, int From>
@@ -72,29 +69,6 @@ struct reduction {
       return std::array{std::get<I>(leaves)..., leaf<Rank>{}, outputs...};
     }(std::make_index_sequence<inputs>{});
   }
-
-  template <class... Outputs>
-  void run(const executor_ref& executor, const result_store& store, const Outputs&... outputs) const {
-    auto operands = erase(operands_with(outputs...));
-    if constexpr (defers<Source>) {
-      if (shape().slices() == 0) return;
-      per_axis padded;
-      const auto targets = std::span(operands).subspan(inputs + 1);
-      require(check_outputs_apart(targets, shape().result_extents(padded, true)));
-      run_in_tiles(job{std::span(operands).first(inputs), extents, reduced}, targets, executor,
-                   [&](std::span<strided> part, index_span box, const executor_ref& share) {
-                     run_box(part, box, share, store);
-                   });
-    } else {
-      run_box(operands, extents, executor, store);
-    }
-  }
-
-  // The whole operand, or under `defer` a tile of its slices.
-  void run_box(std::span<strided> operands, index_span box, const executor_ref& executor,
-               const result_store& store) const {
-    reduce_into(operands, inputs, {box, reduced}, reduction_steps::of(work, store), executor);
-  }
 };
 
 // The axes of `along`, or else those that the call's type has fixed.
@@ -120,7 +94,8 @@ AXFOLD_AT_CALL auto make_reduction(expression<Formula, Rank> x, axis_bits reduce
   reduction<op, elements, Rank> made{
       {op{Binding::make_reducer(options...)}, {x.formula, mask.formula}}, x.shape, reduced, {}, std::move(x.owned)};
   if constexpr (has_option<kind::where, Options...>) made.owned = keep_both(std::move(made.owned), mask.owned);
-  require(check_formulas(x.formula, mask.formula));
+  if constexpr (!has_option<kind::defer, Options...>)
+    require(check_formulas(executor_among(options...), x.formula, mask.formula));
   put_leaves(put_leaves(made.leaves.data(), x), mask);
   return made;
 }

@@ -1,24 +1,10 @@
 // Chooses how a reduction runs. All roads give the same bits, and one that the types rule out is not compiled.
 #pragma once
 
-#include <axfold/algo/reduce/reduction.hpp>
+#include <axfold/algo/reduce/planned.hpp>
+#include <axfold/cpu/reduce/line_kernel.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// What the types of a call know.
-struct call_facts {
-  known_layout layout;
-  axis_bits reduced;  // unless it has `along`
-  bool has_along, has_executor, has_new_outputs;
-
-  [[nodiscard]] consteval bool has_one_slice() const { return !has_along && std::popcount(reduced) == layout.rank; }
-
-  // The types can vouch that it is simple, and that it needs neither threads nor packs of slices.
-  [[nodiscard]] consteval bool is_lines() const {
-    return !has_executor && !has_along &&
-           (has_one_slice() ? layout.rank <= 1 : layout.is_small() && std::popcount(reduced) == 1 && has_new_outputs);
-  }
-};
 
 // A line keeps the states of its whole tree on the stack, and a run of each leaf.
 template <class Op, class Source>
@@ -91,6 +77,18 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
     run_in_kernels(reduction_steps::of<wanted>(work, result_store::of<Source, wanted>(writer)),
                    std::array{std::get<I>(call.leaves)..., leaf<Rank>{}, outputs...}, simple_call(simple),
                    {extents, call.reduced}, executor_ref(executor));
+  }
+}
+
+// The outputs have the operand's axes.
+template <call_facts Known, class Op, class Source, int Rank>
+AXFOLD_AT_CALL void reduce_to(const reduction<Op, Source, Rank>& call, const auto& results,
+                              const executor_ref& executor, const auto&... outputs) {
+  if constexpr (defers<Source>) {
+    reduce_by_plan(call, result_store::of<Source>(results), executor, outputs...);
+  } else {
+    take_road<Known>(call, results, executor, std::make_index_sequence<Source::leaves::size>{},
+                     std::make_integer_sequence<int, Rank>{}, outputs...);
   }
 }
 

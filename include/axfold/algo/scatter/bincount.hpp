@@ -3,6 +3,7 @@
 
 #include <axfold/algo/reduce/weights.hpp>
 #include <axfold/algo/scatter/index_check.hpp>
+#include <axfold/algo/scatter/operand_windows.hpp>
 #include <axfold/algo/scatter/slot_binding.hpp>
 
 #include <vector>
@@ -103,7 +104,7 @@ auto count_bins(const expression<Index, Rank>& given, const index_rule& rule, co
     };
     if (index.size() > 0)
       for_each_row({&indices, address_of(amounts), address_of(valid)}, index.shape, tasks, executor, add);
-    if (!inside) require(check_indices(rule, indices, address_of(valid), index.shape));
+    if (!inside) require(check_indices(reader_of<Index>(rule), indices, address_of(valid), index.shape));
     const auto results =
         make_slot_writer<binding, false, typename View::value_type>(typename binding::reducer{}, options...);
     for (index_t bin = 0; bin < rule.extent; ++bin) {

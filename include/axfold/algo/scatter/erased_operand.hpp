@@ -174,8 +174,7 @@ formula_operand<Formula> erased_leaf(const strided& leaf, int rank) {
   return {e, max_rank};
 }
 
-// These stand for what a call does not have.
-using no_operand = expression<unmasked, 0>;
+// Stands for `no_operand`, erased.
 struct not_given {};
 
 template <class Feed>

@@ -14,7 +14,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class T>
 struct in_two_parts {
   template <class Lanes>
-  pack<T, Lanes::width> operator()(const Lanes& x) const {
+  AXFOLD_HOST_DEVICE pack<T, Lanes::width> operator()(const Lanes& x) const {
     if constexpr (integer<value_t<Lanes>> && sizeof(value_t<Lanes>) == 8) {
       const Lanes low = x & 0xffff'ffff;
       return {convert<double>(x - low), convert<double>(low)};
@@ -31,7 +31,7 @@ struct mixed_number {
 
   // To nearest, ties to even, and saturated. NaN becomes 0.
   template <integer Out>
-  [[nodiscard]] Out rounded() const {
+  [[nodiscard]] AXFOLD_HOST_DEVICE Out rounded() const {
     if (isnan(doubles<1>(rest)).v) return 0;
     const double bounded = std::clamp(rest, -0x1p120, 0x1p120), below = std::floor(bounded);
     int128 nearest = whole + static_cast<int128>(below);
@@ -47,14 +47,14 @@ struct mixed_product {
   double mantissa;
   index_t exponent;
 
-  [[nodiscard]] mixed_product times(const mixed_product& x) const {
+  [[nodiscard]] AXFOLD_HOST_DEVICE mixed_product times(const mixed_product& x) const {
     const bool fits = std::abs(static_cast<double>(whole) * static_cast<double>(x.whole)) <= 0x1p64;
     int carry = 0;
     const double next = std::frexp(mantissa * x.mantissa * (fits ? 1 : static_cast<double>(x.whole)), &carry);
     return {fits ? whole * x.whole : whole, next, exponent + x.exponent + carry};
   }
 
-  [[nodiscard]] mixed_number value() const {
+  [[nodiscard]] AXFOLD_HOST_DEVICE mixed_number value() const {
     const int power = static_cast<int>(std::clamp<index_t>(exponent, -70, 70));
     const double rough = std::ldexp(static_cast<double>(whole) * mantissa, power);
     if (!isfinite(doubles<1>(rough)).v || std::abs(rough) > 0x1p65 || std::abs(rough) < 0.25) return {0, rough};
@@ -82,7 +82,7 @@ struct exact_slots {
   };
 
   template <class V>
-  static auto identity() {
+  AXFOLD_HOST_DEVICE static auto identity() {
     if constexpr (std::same_as<Op, op::prod>)
       return mixed_product{1, 1, 0};
     else if constexpr (definition<Op>::has_index)
@@ -91,7 +91,7 @@ struct exact_slots {
       return mixed_number{};
   }
 
-  static auto lift(const pack<std::complex<double>, 1>& x) {
+  AXFOLD_HOST_DEVICE static auto lift(const pack<std::complex<double>, 1>& x) {
     mixed_number number{0, x.re.v};
     if (isfinite(x.re).v && std::abs(x.re.v) <= 0x1p64) {
       const double whole = std::trunc(x.re.v);
@@ -108,32 +108,32 @@ struct exact_slots {
     }
   }
 
-  static best lift(const pack<std::complex<double>, 1>& x, const pack<index_t, 1>& place) {
+  AXFOLD_HOST_DEVICE static best lift(const pack<std::complex<double>, 1>& x, const pack<index_t, 1>& place) {
     return {lift(x), place.v, true};
   }
 
-  static mixed_number combine(const mixed_number& a, const mixed_number& b) {
+  AXFOLD_HOST_DEVICE static mixed_number combine(const mixed_number& a, const mixed_number& b) {
     return {a.whole + b.whole, a.rest + b.rest};
   }
-  static mixed_product combine(const mixed_product& a, const mixed_product& b) { return a.times(b); }
+  AXFOLD_HOST_DEVICE static mixed_product combine(const mixed_product& a, const mixed_product& b) { return a.times(b); }
 
-  static best combine(const best& a, const best& b) {
+  AXFOLD_HOST_DEVICE static best combine(const best& a, const best& b) {
     const double lead = static_cast<double>(b.value.whole - a.value.whole) + (b.value.rest - a.value.rest);
     const bool beats = isnan(doubles<1>(b.value.rest)).v || (std::same_as<Op, op::min> ? lead < 0 : lead > 0);
     return !a.found || (b.found && beats && !isnan(doubles<1>(a.value.rest)).v) ? b : a;
   }
 
-  static pack<Out, 1> finish(const mixed_number& total, const doubles<1>& count) {
+  AXFOLD_HOST_DEVICE static pack<Out, 1> finish(const mixed_number& total, const doubles<1>& count) {
     const auto n = std::same_as<Op, op::mean> ? std::max<index_t>(static_cast<index_t>(count.v), 1) : 1;
     const double rest = (static_cast<double>(total.whole % n) + total.rest) / static_cast<double>(n);
     return mixed_number{total.whole / n, rest}.template rounded<Out>();
   }
 
-  static pack<Out, 1> finish(const mixed_product& product, const doubles<1>& /*count*/) {
+  AXFOLD_HOST_DEVICE static pack<Out, 1> finish(const mixed_product& product, const doubles<1>& /*count*/) {
     return product.value().rounded<Out>();
   }
 
-  static auto finish(const best& state, const doubles<1>& /*count*/) {
+  AXFOLD_HOST_DEVICE static auto finish(const best& state, const doubles<1>& /*count*/) {
     const pack<Out, 1> value = state.value.template rounded<Out>();
     if constexpr (WithIndex)
       return std::tuple{value, pack<index_t, 1>(state.place)};

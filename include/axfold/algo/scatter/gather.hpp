@@ -2,29 +2,18 @@
 #pragma once
 
 #include <axfold/algo/reduce/reduce.hpp>
-#include <axfold/algo/scatter/index_check.hpp>
-#include <axfold/cpu/simd/indirect.hpp>
+#include <axfold/algo/scatter/indices.hpp>
 #include <axfold/expr/adaptors.hpp>
+#include <axfold/expr/table_leaf.hpp>
+
+#ifdef __CUDACC__
+#include <axfold/algo/gpu/index_check.hpp>
+#else
+#include <axfold/algo/scatter/index_check.hpp>
+#include <axfold/cpu/map/gathered_lanes.hpp>
+#endif
 
 namespace axfold::detail::inline AXFOLD_ISA {
-
-// One leaf of a gather's table.
-struct table_leaf {
-  index_t origin, stride;  // index i is at origin + i * stride from the leaf's own address
-  address_range range;     // of those addresses
-
-  // A kernel gives the lanes' own place, or a list of their addresses.
-  [[nodiscard]] AXFOLD_INLINE bool holds(const std::byte* place) const {
-    return static_cast<std::uint64_t>(std::bit_cast<index_t>(place) - range.first) <=
-           static_cast<std::uint64_t>(range.last - range.first);
-  }
-
-  template <int N>
-  [[nodiscard]] AXFOLD_INLINE pack<index_t, N> lanes(const std::byte* place) const {
-    if (!holds(place)) return load<index_t, N>(place);
-    return (lane_numbers<index_t, N>() << std::countr_zero(sizeof(lane_address))) + std::bit_cast<index_t>(place);
-  }
-};
 
 template <class Table, class Index, int Rank, bool Wraps, class Leaves = typename Table::leaves,
           class Each = std::make_index_sequence<Leaves::size>>
@@ -45,39 +34,22 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
   dims<Rank> index_extents;
   std::array<leaf<Rank>, Index::leaves::size> index_leaves;
 
-  [[nodiscard]] status check() const {
-    const formula_operand index(expression<Index, Rank>{std::get<1>(arguments), index_extents, index_leaves, {}}, Rank);
-    return check_indices(rule, index, nullptr, index_extents);
+  [[nodiscard]] status check(const auto& executor) const {
+    return check_indices(rule, expression<Index, Rank>{std::get<1>(arguments), index_extents, index_leaves, {}},
+                         executor);
   }
 
-  [[nodiscard]] bool picks_rows(const map_operand* own) const {
+  [[nodiscard]] bool picks_rows(const auto* own) const {
     return !has_address_leaf<typename Table::leaves> && ((own[I].stride == index_t{sizeof(T)}) && ...) &&
-           std::all_of(own + sizeof...(T), own + leaves::size, [](const map_operand& x) { return x.stride == 0; });
+           std::all_of(own + sizeof...(T), own + leaves::size, [](const auto& x) { return x.stride == 0; });
   }
 
-  template <std::size_t First, int N, class Leaves>
-  AXFOLD_INLINE auto at(const row_place<Leaves, N>& place) const {
-    const auto row_at = [&](const auto& indices) {
-      const auto index = index_at<First, 1>(indices);
-      return std::array<const std::byte*, sizeof...(T)>{place.row[First + I] + place.lane * index_t{sizeof(T)} +
-                                                        offset(tables[I], index).v...};
-    };
-    // A row need not start where a cache line does.
-    auto later = row_at(place.later_row);
-    (prefetch_lines(later[I], N * sizeof(T)), ...);
-    if constexpr (N > 1) (prefetch(later[I], N * sizeof(T) - 1), ...);
-    return std::get<0>(arguments).template at<0, N>(row_at(place.row));
-  }
-
+  // A back end knows how its kernels give the places of lanes.
   template <std::size_t First, int N>
   AXFOLD_INLINE auto at(const auto& place) const {
-    const pack<index_t, N> index = index_at<First, N>(place);
-    std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
-    return std::get<0>(arguments).template at<0, N>(std::array<const std::byte*, sizeof...(T)>{
-        find<T>(tables[I], place[First + I], index, std::get<I>(copies).data())...});
+    return gathered_lanes<First, N>(*this, place, type_list<T...>{}, std::index_sequence<I...>{});
   }
 
- private:
   template <std::size_t First, int N>
   AXFOLD_INLINE pack<index_t, N> index_at(const auto& place) const {
     const auto index = resize<index_t>(std::get<1>(arguments).template at<First + sizeof...(T), N>(place));
@@ -85,37 +57,6 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
       return index + keep(index < 0, pack<index_t, N>(rule.extent));
     else
       return index;
-  }
-
-  template <int N>
-  AXFOLD_INLINE static pack<index_t, N> offset(const table_leaf& table, const pack<index_t, N>& index) {
-    return index * table.stride + table.origin;
-  }
-
-  // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
-  template <class Leaf, int N>
-  AXFOLD_INLINE const std::byte* find(const table_leaf& table, const std::byte* place, const pack<index_t, N>& index,
-                                      std::byte* copy) const {
-    constexpr int shift = std::countr_zero(sizeof(Leaf));
-    const auto starts = table.lanes<N>(place);
-    if constexpr (can_look_up<sizeof(Leaf), N> && !std::same_as<Leaf, lane_address>) {
-      const index_t start = first_lane(starts);
-      if (table.stride == sizeof(Leaf) && rule.extent <= look_up_bytes >> shift && every_lane(starts == start)) {
-        look_up<sizeof(Leaf)>(copy, std::bit_cast<const std::byte*>(start), rule.extent << shift,
-                              resize<signed_of_size<sizeof(Leaf)>>(index));
-        return copy;
-      }
-    }
-    // Few instruction sets multiply 64-bit lanes quickly.
-    const auto addresses = starts + (table.stride == sizeof(Leaf) ? index << shift : offset(table, index));
-    const index_t first = first_lane(addresses);
-    if (every_lane(addresses - (lane_numbers<index_t, N>() << shift) == first))
-      return std::bit_cast<const std::byte*>(first);
-    if constexpr (std::same_as<Leaf, lane_address>)
-      store(copy, addresses);
-    else
-      copy_from_each<sizeof(Leaf)>(copy, addresses);
-    return copy;
   }
 };
 

@@ -3,8 +3,19 @@
 
 #include <axfold/algo/scatter/erased_operand.hpp>
 #include <axfold/algo/scatter/indices.hpp>
+#include <axfold/cpu/scatter/index_kernels.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
+
+// A rule, with the loops for its type of index.
+struct index_reader : index_rule {
+  index_kernels kernels;
+};
+
+template <class Index>
+index_reader reader_of(const index_rule& rule) {
+  return {rule, index_kernels_of<value_t<Index>>()};
+}
 
 // The indices of a box, end to end. The buffer has room for them as index_t.
 inline const std::byte* read_stored_indices(const erased_operand& index, const row_box& box, std::byte* buffer) {
@@ -12,7 +23,7 @@ inline const std::byte* read_stored_indices(const erased_operand& index, const r
 }
 
 // The same as index_t.
-inline const std::byte* read_wide_indices(const index_rule& rule, const erased_operand& index, const row_box& box,
+inline const std::byte* read_wide_indices(const index_reader& rule, const erased_operand& index, const row_box& box,
                                           std::byte* buffer) {
   const std::byte* const stored = read_stored_indices(index, box, buffer);
   if (rule.kernels.widen == nullptr) return stored;
@@ -20,33 +31,15 @@ inline const std::byte* read_wide_indices(const index_rule& rule, const erased_o
   return buffer;
 }
 
-[[gnu::cold]] inline status bad_index(const index_rule& rule, index_span position, index_t value) {
-  if (rule.is_line) position = position.subspan(static_cast<std::size_t>(rule.axis), 1);
-  const bool negative = value < 0 && !rule.is_unsigned;
-  const auto bits = static_cast<unsigned long long>(value);
-  return status::failure(
-      errc::index_out_of_range,
-      "%s: index%s is %s%llu, but axis %d has extent %lld; an index must be at least %lld and below %lld", rule.call,
-      list_text(position).c_str(), negative ? "-" : "", negative ? 0 - bits : bits, rule.axis, printed(rule.extent),
-      printed(rule.lowest()), printed(rule.extent));
-}
-
 // Names the first bad index that `chosen`, if it is given, does not mask out. Both have these extents.
 template <class Lazy = void>
-status check_indices(const index_rule& rule, const erased_operand& index, const erased_operand* chosen,
+status check_indices(const index_reader& rule, const erased_operand& index, const erased_operand* chosen,
                      index_span extents) {
   if (!rule.checks || product(extents) == 0) return {};
-  // The axes along which anything varies, in the index's own row-major order.
-  loop_nest nest;
   const int rank = static_cast<int>(extents.size());
-  const auto add = [&](int axis) {
-    if (index.varies_along(axis) || (chosen != nullptr && chosen->varies_along(axis)))
-      nest.loops[nest.count++] = {extents[static_cast<std::size_t>(axis)], axis};
-  };
-  for (int axis = rank - 1; axis >= 0; --axis) {
-    if (!rule.is_line || axis != rule.axis) add(axis);
-  }
-  if (rule.is_line) add(rule.axis);
+  const loop_nest nest = loops_of_index(rule, extents, [&](int axis) {
+    return index.varies_along(axis) || (chosen != nullptr && chosen->varies_along(axis));
+  });
 
   alignas(64) std::array<std::byte, tuning::block_bytes> values;
   alignas(64) std::array<std::byte, tuning::block_bytes / 8> flags;
@@ -82,6 +75,11 @@ status check_indices(const index_rule& rule, const erased_operand& index, const 
     }
   }
   return {};
+}
+
+template <class Index, int Rank>
+status check_indices(const index_rule& rule, const expression<Index, Rank>& index, const executor_ref& /*executor*/) {
+  return check_indices(reader_of<Index>(rule), formula_operand(index, Rank), nullptr, index.shape);
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

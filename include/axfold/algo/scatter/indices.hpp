@@ -2,8 +2,8 @@
 #pragma once
 
 #include <axfold/core/options.hpp>
-#include <axfold/cpu/scatter/index_kernels.hpp>
 #include <axfold/expr/expression.hpp>
+#include <axfold/plan/loops.hpp>
 
 namespace axfold::detail::kind {
 struct bounds;
@@ -41,7 +41,6 @@ struct index_rule {
   int axis;
   index_t extent;
   bool is_line;  // the index has rank 1, and was laid along the axis
-  index_kernels kernels;
   bool checks = true, wraps = false, is_unsigned = false;
 
   [[nodiscard]] index_t lowest() const { return wraps ? -extent : 0; }
@@ -57,10 +56,45 @@ index_rule rule_for(const char* call, int axis, index_t extent) {
           axis,
           extent,
           Index::rank <= 1,
-          index_kernels_of<value_t<decltype(as_index(std::declval<Index>()))>>(),
           !always_inside && !one_of<bounds::drop_t, Options...> && !one_of<bounds::unchecked_t, Options...>,
           one_of<bounds::wrap_t, Options...> && std::is_signed_v<I>,
           std::is_unsigned_v<I>};
+}
+
+// The axes for which varies(axis) holds, in the index's own row-major order, which tells the first bad one.
+loop_nest loops_of_index(const index_rule& rule, index_span extents, const auto& varies) {
+  loop_nest nest;
+  const auto add = [&](int axis) {
+    if (varies(axis)) nest.loops[nest.count++] = {extents[static_cast<std::size_t>(axis)], axis};
+  };
+  for (int axis = static_cast<int>(extents.size()) - 1; axis >= 0; --axis) {
+    if (!rule.is_line || axis != rule.axis) add(axis);
+  }
+  if (rule.is_line) add(rule.axis);
+  return nest;
+}
+
+[[gnu::cold]] inline status bad_index(const index_rule& rule, index_span position, index_t value) {
+  if (rule.is_line) position = position.subspan(static_cast<std::size_t>(rule.axis), 1);
+  const bool negative = value < 0 && !rule.is_unsigned;
+  const auto bits = static_cast<unsigned long long>(value);
+  return status::failure(
+      errc::index_out_of_range,
+      "%s: index%s is %s%llu, but axis %d has extent %lld; an index must be at least %lld and below %lld", rule.call,
+      list_text(position).c_str(), negative ? "-" : "", negative ? 0 - bits : bits, rule.axis, printed(rule.extent),
+      printed(rule.lowest()), printed(rule.extent));
+}
+
+[[gnu::cold]] inline status bad_offset(index_t position, index_t value, bool is_unsigned, index_t least,
+                                       index_t length) {
+  const bool negative = value < 0 && !is_unsigned;
+  const auto bits = static_cast<unsigned long long>(value);
+  const bool falls = position > 0 && value < least && (value >= 0 || negative);
+  return status::failure(
+      falls ? errc::invalid_argument : errc::index_out_of_range,
+      "segment_reduce: offsets[%lld] is %s%llu; it must be from %lld (%s) to %lld (the axis's extent)",
+      printed(position), negative ? "-" : "", negative ? 0 - bits : bits, printed(least),
+      position > 0 ? "the offset before it" : "the start", printed(length));
 }
 
 // Rank 0 acts as shape [1].

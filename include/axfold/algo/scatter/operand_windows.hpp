@@ -154,4 +154,10 @@ class operand_windows {
   aligned_bytes scratch_;
 };
 
+template <class... Expressions>
+inline constexpr bool any_defers = (defers<decltype(Expressions::formula)> || ...);
+
+template <class... Expressions>
+using windows_for = operand_windows<std::enable_if_t<any_defers<Expressions...>, job>>;
+
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -2,8 +2,15 @@
 #pragma once
 
 #include <axfold/algo/reduce/reduce.hpp>
+#include <axfold/algo/scatter/indices.hpp>
 #include <axfold/algo/scatter/scalar_source.hpp>
+#include <axfold/algo/scatter/scatter_binding.hpp>
+
+#ifdef __CUDACC__
+#include <axfold/algo/gpu/scatter.hpp>
+#else
 #include <axfold/algo/scatter/scatter_lowering.hpp>
+#endif
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -49,6 +56,13 @@ struct destination {
   static_assert(!has_self || !one_of<index_only_t, Options...>,
                 "axfold: onto and initial have values as their result; use with_index");
 
+  static consteval bool names_outputs() {
+    if constexpr (has_self && !one_of<with_index_t, Options...>)
+      return has_into || option_t<kind::self, Options...>::in_place;
+    else
+      return has_into;
+  }
+
   static auto old(const Options&... options) {
     if constexpr (has_self)
       return computed_whole(get_option<kind::self>(options...).values, executor_among(options...));
@@ -68,7 +82,7 @@ struct destination {
 
 // A number takes the type of the destination, if one is given.
 template <class Given, bool IsIndex, class X>
-auto scatter_source(X& x) {
+auto scatter_source(X& x, [[maybe_unused]] const call_executor& executor) {
   if constexpr (number<std::remove_cv_t<X>> && !std::same_as<Given, absent> && !IsIndex) {
     const auto value = to_expression(x).formula.value;
     static_assert(complex_number<value_t<Given>> || !complex_number<std::remove_cv_t<X>>,
@@ -77,7 +91,7 @@ auto scatter_source(X& x) {
     require(convert_scalar(value, fitted));
     return to_expression(fitted);
   } else {
-    return with_checked_gathers(to_expression(x));
+    return with_checked_gathers(to_expression(x), executor);
   }
 }
 
@@ -103,14 +117,15 @@ auto scatter_reduce(Operand&& elements, Index&& index, const Options&... options
            kind::into, kind::where, kind::if_empty, kind::accumulate_as, kind::result_as,
            kind::on>::template check<Options...>();
   using to = destination<Options...>;
+  static_assert(suits_back_end<to::names_outputs(), Options...>());
   static_assert(!to::has_self || definition<Op>::resumes || one_of<exclude_self_t, Options...>,
                 "axfold: an old value would mislead as this op's first element; add exclude_self");
   decltype(auto) source = widened_operand<Op, Options...>(std::forward<Operand>(elements));
   using Source = decltype(source);
   const auto given = to::given(options...);
   using given_type = std::remove_const_t<decltype(given)>;
-  const auto values = scatter_source<given_type, one_of<index_only_t, Options...>>(source);
-  const auto positions = with_checked_gathers(to_expression(index));
+  const auto values = scatter_source<given_type, one_of<index_only_t, Options...>>(source, executor_among(options...));
+  const auto positions = with_checked_gathers(to_expression(index), executor_among(options...));
 
   constexpr bool is_scalar = values.rank == 0;
   constexpr int own_rank = [] {

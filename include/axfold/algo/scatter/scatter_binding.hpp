@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/scatter/exact_slots.hpp>
+#include <axfold/algo/scatter/indices.hpp>
 #include <axfold/algo/scatter/slot_binding.hpp>
 #include <axfold/ops/adding.hpp>
 
@@ -163,6 +164,34 @@ struct scatter_types {
       return op::template bind<work, typename Binding::policy>(op::from(options...));
   }
 };
+
+// The operands of a scatter, ready to be read. The source broadcasts to `extents`; Old is `absent` or an expression.
+template <class Source, class Index, class Mask, class Old, int Rank>
+struct scatter_operands {
+  Source source;
+  Index index;
+  Mask chosen;
+  Old old;
+  index_rule rule;
+  dims<Rank> extents, out_extents;
+};
+
+template <bool Wanted>
+auto only_if([[maybe_unused]] const auto& operand) {
+  if constexpr (Wanted)
+    return operand;
+  else
+    return no_operand{};
+}
+
+// The results of a slot that receives nothing.
+template <class... Out, class Results>
+std::tuple<Out...> empty_results(const Results& results) {
+  std::tuple<Out...> values;
+  const auto to = std::apply([](Out&... each) { return typename Results::targets{{{bytes_of(&each), 0}...}}; }, values);
+  results.write(identity_at<1>(results.op), doubles<1>(0), to, 0);
+  return values;
+}
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
 

@@ -1,6 +1,7 @@
 // Turns the checked operands of a scatter into work without types, and runs it at once or in windows.
 #pragma once
 
+#include <axfold/algo/scatter/operand_windows.hpp>
 #include <axfold/algo/scatter/scatter_binding.hpp>
 #include <axfold/algo/scatter/scatter_guard.hpp>
 
@@ -41,25 +42,6 @@ bool scatter_in_windows(const Work& erased, Windows& windows, bool index_waits, 
   return true;
 }
 
-// The operands of a scatter, ready to be read. The source broadcasts to `extents`; Old is `absent` or an expression.
-template <class Source, class Index, class Mask, class Old, int Rank>
-struct scatter_operands {
-  Source source;
-  Index index;
-  Mask chosen;
-  Old old;
-  index_rule rule;
-  dims<Rank> extents, out_extents;
-};
-
-template <bool Wanted>
-auto only_if([[maybe_unused]] const auto& operand) {
-  if constexpr (Wanted)
-    return operand;
-  else
-    return no_operand{};
-}
-
 // The values with -0 where the mask is false.
 template <bool Wanted, class Mask, class Values>
 auto or_zero([[maybe_unused]] const Mask& mask, const Values& values) {
@@ -68,15 +50,6 @@ auto or_zero([[maybe_unused]] const Mask& mask, const Values& values) {
     return make_call<T>(select_of{}, mask, values, to_expression(to_array(-splat<1>(T{}))[0]));
   else
     return values;
-}
-
-// The results of a slot that receives nothing.
-template <class... Out, class Results>
-std::tuple<Out...> empty_results(const Results& results) {
-  std::tuple<Out...> values;
-  const auto to = std::apply([](Out&... each) { return typename Results::targets{{{bytes_of(&each), 0}...}}; }, values);
-  results.write(identity_at<1>(results.op), doubles<1>(0), to, 0);
-  return values;
 }
 
 template <std::size_t I, class Out>
@@ -146,7 +119,7 @@ void scatter_into(std::span<const strided> outputs, const scatter_operands<Sourc
   };
   decltype(scatter_work::add_listed) add_listed = nullptr;
   if constexpr (types::adds_to_halves && !masked) add_listed = &add_listed_rows<first, taken>;
-  const scatter_work erased{.rule = in.rule,
+  const scatter_work erased{.rule = reader_of<Index>(in.rule),
                             .extents = in.extents,
                             .index_extents = in.index.shape,
                             .out_extents = in.out_extents,

@@ -83,7 +83,7 @@ class scatter_kernels {
 
 // All have one rank, of at least 1. No operand overlaps an output, except that `old` may be the first of them.
 struct scatter_work {
-  index_rule rule;
+  index_reader rule;
   index_span extents;        // of the source
   index_span index_extents;  // the same, or with 1 off the axis
   index_span out_extents;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/algo/scatter/erased_operand.hpp>
+#include <axfold/algo/scatter/indices.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -13,18 +14,6 @@ inline const std::byte* read_offsets(const erased_operand& offsets, index_t firs
 inline index_t offset_number(const erased_operand& offsets, index_t position) {
   index_t buffer = 0;
   return load<index_t, 1>(read_offsets(offsets, position, 1, &buffer)).v;
-}
-
-[[gnu::cold]] inline status bad_offset(index_t position, index_t value, bool is_unsigned, index_t least,
-                                       index_t length) {
-  const bool negative = value < 0 && !is_unsigned;
-  const auto bits = static_cast<unsigned long long>(value);
-  const bool falls = position > 0 && value < least && (value >= 0 || negative);
-  return status::failure(
-      falls ? errc::invalid_argument : errc::index_out_of_range,
-      "segment_reduce: offsets[%lld] is %s%llu; it must be from %lld (%s) to %lld (the axis's extent)",
-      printed(position), negative ? "-" : "", negative ? 0 - bits : bits, printed(least),
-      position > 0 ? "the offset before it" : "the start", printed(length));
 }
 
 template <int N = 16>

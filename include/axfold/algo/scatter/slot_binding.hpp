@@ -2,37 +2,29 @@
 #pragma once
 
 #include <axfold/algo/common/delivery.hpp>
-#include <axfold/algo/scatter/operand_windows.hpp>
-#include <axfold/cpu/store.hpp>
 #include <axfold/expr/functions.hpp>
 #include <axfold/expr/operators.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class Formula, int Rank>
-expression<Formula, Rank> with_checked_gathers(expression<Formula, Rank> e) {
-  require(check_formulas(e.formula));
+expression<Formula, Rank> with_checked_gathers(expression<Formula, Rank> e, const call_executor& executor) {
+  require(check_formulas(executor, e.formula));
   return e;
 }
 
 // For an operand that is no larger than the destination, so that windows would save nothing.
 template <class Expression>
-Expression computed_whole(Expression e, const executor_ref& executor) {
+Expression computed_whole(Expression e, const call_executor& executor) {
   compute_deferred(e, executor);
-  return with_checked_gathers(std::move(e));
+  return with_checked_gathers(std::move(e), executor);
 }
-
-template <class... Expressions>
-inline constexpr bool any_defers = (defers<decltype(Expressions::formula)> || ...);
-
-template <class... Expressions>
-using windows_for = operand_windows<std::enable_if_t<any_defers<Expressions...>, job>>;
 
 // The mask of `where`, for a source of these extents.
 template <int Rank, class... Options>
 auto chosen_among([[maybe_unused]] const dims<Rank>& extents, [[maybe_unused]] const Options&... options) {
   if constexpr (has_option<kind::where, Options...>)
-    return with_checked_gathers(mask_among(extents, options...));
+    return with_checked_gathers(mask_among(extents, options...), executor_among(options...));
   else
     return no_operand{};
 }

@@ -40,7 +40,7 @@ struct moving_kernel {
       index_t waiting = 0;
       const auto flush = [&] {
         for (index_t i = waiting; i % width != 0; ++i) store_state<width>(windows, i, identity_at<1>(reducer));
-        Results::template write_array<width>(&self.results, windows, waiting, size, to.data());
+        write_array<Results, width>(&self.results, windows, waiting, size, to.data());
         for (lane_target& each : to) each.data += waiting * each.stride;
         waiting = 0;
       };

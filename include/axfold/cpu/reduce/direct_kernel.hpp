@@ -32,7 +32,7 @@ AXFOLD_KERNEL void reduce_short_pack(const Source& source, const Results& result
                  state(reduce_block(results.op, make_column_block<N, order::longest_sequence>(task.rows, row))));
   auto to = Results::dense(task.outputs, repeat);
   for (lane_target& each : to) each.data += lane * each.stride;
-  Results::template write_array<N>(&results, {room, N}, N, task.rows, to.data());
+  write_array<Results, N>(&results, {room, N}, N, task.rows, to.data());
 }
 
 // For slices of up to `Longest` elements. Unless they are short, it gives up at one for which the

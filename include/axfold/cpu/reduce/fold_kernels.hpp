@@ -5,6 +5,7 @@
 #include <axfold/cpu/leaf_cursor.hpp>
 #include <axfold/cpu/state_array.hpp>
 #include <axfold/cpu/tuning.hpp>
+#include <axfold/expr/source.hpp>
 #include <axfold/order/order.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -49,12 +50,6 @@ inline fold_task whole_rows(const leaf_rows* leaves, index_t length, index_t wid
   task.tail_position = length - width;
   return task;
 }
-
-template <class Fold, class Source>
-struct fold_over {
-  Fold fold;
-  Source source;
-};
 
 // The first two steps in which N rows fold by halves take them in fours, which lie a quarter of them apart.
 template <int N>

@@ -97,7 +97,7 @@ struct result_store {
   template <class Source = void, kernel_set Wanted = kernel_set{}, class Results>
   static result_store of(const Results& results) {
     constexpr int width = decltype(results.op)::traits.width;
-    result_store made{&results, &Results::template write_array<width>};
+    result_store made{&results, &write_array<Results, width>};
     if constexpr (!std::is_void_v<Source> && Wanted.direct && Results::overwrites && width > 1) {
       made.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence>;
       made.longest_direct = order::longest_sequence;

@@ -8,9 +8,6 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// What a slot's old value adds to its count. A slot that has received nothing else is then told by a count below 1.
-inline constexpr double old_value_weight = 0.5;
-
 template <class Reducer>
 concept is_plain_loop = requires { typename Reducer::step; };
 

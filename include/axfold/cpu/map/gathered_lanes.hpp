@@ -1,0 +1,69 @@
+// Reads the lanes of a gather, whose table has leaves of the types T.
+#pragma once
+
+#include <axfold/cpu/map/gathered_rows.hpp>
+#include <axfold/cpu/simd/indirect.hpp>
+#include <axfold/expr/table_leaf.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// A kernel gives the lanes' own place, or a list of their addresses.
+template <int N>
+AXFOLD_INLINE pack<index_t, N> lane_addresses(const table_leaf& table, const std::byte* place) {
+  const auto own = std::bit_cast<index_t>(place);
+  if (static_cast<std::uint64_t>(own - table.range.first) >
+      static_cast<std::uint64_t>(table.range.last - table.range.first))
+    return load<index_t, N>(place);
+  return (lane_numbers<index_t, N>() << std::countr_zero(sizeof(lane_address))) + own;
+}
+
+// The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
+template <class Leaf, int N>
+AXFOLD_INLINE const std::byte* find_lanes(const table_leaf& table, [[maybe_unused]] index_t extent,
+                                          const std::byte* place, const pack<index_t, N>& index, std::byte* copy) {
+  constexpr int shift = std::countr_zero(sizeof(Leaf));
+  const auto starts = lane_addresses<N>(table, place);
+  if constexpr (can_look_up<sizeof(Leaf), N> && !std::same_as<Leaf, lane_address>) {
+    const index_t start = first_lane(starts);
+    if (table.stride == sizeof(Leaf) && extent <= look_up_bytes >> shift && every_lane(starts == start)) {
+      look_up<sizeof(Leaf)>(copy, std::bit_cast<const std::byte*>(start), extent << shift,
+                            resize<signed_of_size<sizeof(Leaf)>>(index));
+      return copy;
+    }
+  }
+  // Few instruction sets multiply 64-bit lanes quickly.
+  const auto addresses = starts + (table.stride == sizeof(Leaf) ? index << shift : table.offset(index));
+  const index_t first = first_lane(addresses);
+  if (every_lane(addresses - (lane_numbers<index_t, N>() << shift) == first))
+    return std::bit_cast<const std::byte*>(first);
+  if constexpr (std::same_as<Leaf, lane_address>)
+    store(copy, addresses);
+  else
+    copy_from_each<sizeof(Leaf)>(copy, addresses);
+  return copy;
+}
+
+template <std::size_t First, int N, class Place, class... T, std::size_t... I>
+AXFOLD_INLINE auto gathered_lanes(const auto& gather, const Place& place, type_list<T...> /*types*/,
+                                  std::index_sequence<I...> /*leaves*/) {
+  using addresses = std::array<const std::byte*, sizeof...(T)>;
+  const auto& table = std::get<0>(gather.arguments);
+  if constexpr (requires { place.later_row; }) {
+    const auto row_at = [&](const auto& indices) {
+      [[maybe_unused]] const auto index = gather.template index_at<First, 1>(indices);
+      return addresses{place.row[First + I] + place.lane * index_t{sizeof(T)} + gather.tables[I].offset(index).v...};
+    };
+    // A row need not start where a cache line does.
+    auto later = row_at(place.later_row);
+    (prefetch_lines(later[I], N * sizeof(T)), ...);
+    if constexpr (N > 1) (prefetch(later[I], N * sizeof(T) - 1), ...);
+    return table.template at<0, N>(row_at(place.row));
+  } else {
+    const pack<index_t, N> index = gather.template index_at<First, N>(place);
+    std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
+    return table.template at<0, N>(addresses{
+        find_lanes<T>(gather.tables[I], gather.rule.extent, place[First + I], index, std::get<I>(copies).data())...});
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
