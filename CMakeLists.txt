@@ -14,6 +14,7 @@ if(NOT TARGET Eigen3::Eigen)
   find_package(Eigen3 QUIET CONFIG)
 endif()
 find_package(MPI 3 QUIET COMPONENTS CXX)
+find_package(CUDAToolkit 13 QUIET)
 
 add_library(axfold INTERFACE)
 target_compile_features(axfold INTERFACE cxx_std_20)
@@ -22,7 +23,7 @@ target_include_directories(axfold INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_link_libraries(axfold INTERFACE $<BUILD_INTERFACE:xsimd> Threads::Threads)
 add_library(axfold::axfold ALIAS axfold)
 
-# These two always exist. CMake asks for Eigen or MPI only when something links to them.
+# These always exist. CMake asks for Eigen, MPI or CUDA only when something links to them.
 function(axfold_add_component name dependency)
   add_library(axfold_${name} INTERFACE)
   target_link_libraries(axfold_${name} INTERFACE axfold ${dependency})
@@ -31,6 +32,10 @@ function(axfold_add_component name dependency)
 endfunction()
 axfold_add_component(eigen Eigen3::Eigen)
 axfold_add_component(mpi MPI::MPI_CXX)
+axfold_add_component(cuda CUDA::toolkit)
+# By its flag, since CMake 3.25.1 does not know that nvcc has C++20.
+target_compile_options(axfold_cuda INTERFACE
+                       "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>")
 include(cmake/dispatch.cmake)
 
 option(AXFOLD_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -42,6 +47,7 @@ if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests, the examples and the code in the docs" ON)
   option(AXFOLD_BUILD_DEMO "Add the target `demo`, which builds and runs examples/demo.cpp" OFF)
   option(AXFOLD_BUILD_BENCHMARKS "Add the benchmarks, and the target `bench` that runs them" OFF)
+  option(AXFOLD_BUILD_CUDA "Add the tests, the example and the benchmark that nvcc compiles" OFF)
   if(BUILD_TESTING OR AXFOLD_BUILD_DEMO OR AXFOLD_BUILD_BENCHMARKS)
     include(cmake/development.cmake)
     if(BUILD_TESTING)
@@ -51,5 +57,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   if(AXFOLD_BUILD_BENCHMARKS)
     add_subdirectory(benchmarks)
+  elseif(AXFOLD_BUILD_CUDA)
+    add_subdirectory(benchmarks/cuda)
   endif()
 endif()

@@ -43,6 +43,18 @@ if(BUILD_TESTING OR AXFOLD_BUILD_BENCHMARKS)
   target_link_options(axfold_dev INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
 endif()
 
+if(AXFOLD_BUILD_CUDA)
+  find_package(CUDAToolkit 13 REQUIRED)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile for")
+  enable_language(CUDA)
+  # axfold_dev for files that nvcc compiles.
+  add_library(axfold_cuda_dev INTERFACE)
+  target_link_libraries(axfold_cuda_dev INTERFACE axfold_fetched_headers axfold::cuda axfold::eigen)
+  list(JOIN axfold_warnings , host_warnings)
+  target_compile_options(axfold_cuda_dev INTERFACE -Xcompiler=${host_warnings})
+endif()
+
 # Open MPI's settings for several ranks on one machine, over shared memory. PRTE is the launcher of its version 5.
 set(axfold_mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

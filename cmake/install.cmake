@@ -18,7 +18,7 @@ endif()
 
 install(DIRECTORY include/axfold TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-install(TARGETS axfold axfold_eigen axfold_mpi EXPORT axfold)
+install(TARGETS axfold axfold_eigen axfold_mpi axfold_cuda EXPORT axfold)
 install(EXPORT axfold NAMESPACE axfold:: FILE axfold-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(axfold-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 configure_file(cmake/axfold-config.cmake.in package/axfold-config.cmake @ONLY)
