@@ -1,7 +1,7 @@
 axfold_require(Catch2)
 set(AXFOLD_TEST_ARGUMENTS "" CACHE STRING "Passed to each Catch2 program, such as ~[huge]")
 option(AXFOLD_SANITIZED "Leave out the tests that gain nothing from a sanitiser" OFF)
-option(AXFOLD_TEST_PORTABILITY "Add the tests that need Clang, nvcc, a cross compiler, qemu, git and pkg-config" OFF)
+option(AXFOLD_TEST_PORTABILITY "Add the tests that need Clang, a cross compiler, qemu, git and pkg-config" OFF)
 
 # The test preset's -O1 compiles in little more than half the time of -O2. These folders differ from it.
 set(fully_optimised ops expr) # The kernels of reduce and of expressions.

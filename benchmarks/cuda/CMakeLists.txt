@@ -1,0 +1,5 @@
+if(AXFOLD_BUILD_CUDA)
+  add_executable(bench_cuda gpu.cu)
+  target_link_libraries(bench_cuda PRIVATE axfold_cuda_dev)
+  target_compile_options(bench_cuda PRIVATE -Xcompiler=-O2)
+endif()
