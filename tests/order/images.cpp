@@ -91,6 +91,32 @@ TEST_CASE("short rows with gaps are closed up whole") {
   }
 }
 
+template <class T>
+void check_byte_rows(std::uint64_t seed) {
+  support::generator random(seed);
+  for (index_t length = 15; length < 700; length += length < 70 ? 1 : 29) {
+    const crop<T> x(random, random.between(1, 150), 1, length, length % 5 == 0);
+    const auto rows = ax::chip<1>(x.pixels, 0);
+    const auto sums = ax::sum<1>(rows);
+    const auto lows = ax::min<1>(rows);
+    bool same = true;
+    for (index_t i = 0; i < sums.size(); ++i) {
+      const T* const row = &rows(i, 0);
+      const index_t sum = std::accumulate(row, row + length, index_t{0});
+      const T low = *std::min_element(row, row + length);
+      same &= std::cmp_equal(sums(i), sum) && lows(i) == low;
+      same &= std::cmp_equal(ax::sum(ax::chip<0>(rows, i)), sum) && ax::min(ax::chip<0>(rows, i)) == low;
+    }
+    CAPTURE(length, x.pitch, sums.size());
+    REQUIRE(same);
+  }
+}
+
+TEST_CASE("rows of bytes are read in whole registers, and no further") {
+  check_byte_rows<byte>(4);
+  check_byte_rows<std::int8_t>(5);
+}
+
 TEST_CASE("any and all stop once they know") {
   // All but the first mebibyte lies in memory that faults.
   const index_t readable = index_t{1} << 20;

@@ -32,7 +32,7 @@ bool same(T a, T b) {
 
 template <class Op, class T, class... Options>
 void check_lines(T rare, const Options&... options) {
-  for (const index_t n : {1, 6, 16, 17, 31, 32, 33, 128, 129, 143, 257, 513, 1000, 16'384, 16'390, 16'401, 50'000}) {
+  for (const index_t n : {1, 6, 7, 16, 17, 31, 32, 33, 128, 129, 143, 257, 513, 1000, 16'384, 16'390, 16'401, 50'000}) {
     const std::vector<T> data = values(3 * n, rare);
     for (const index_t step : {1, 3, -1, 0}) {
       const T* const first = data.data() + (step < 0 ? n - 1 : 0);
@@ -51,6 +51,13 @@ TEST_CASE("a vector gets the bits of a row") {
   }
   check_lines<op::norm2>(1e300);
   check_lines<op::sum>(std::int8_t{-128});
+}
+
+TEST_CASE("a vector of a fixed size is added in sequence") {
+  const Eigen::Vector<float, 7> a{0x1p24F, 1, 1, -0x1p24F, 1, 0x1p-24F, 0x1p-24F};
+  CHECK(ax::sum(ax::as_view(a) * 2.F) == 2);
+  const Eigen::Vector3d huge{1e308, 1e308, -1e308};
+  CHECK(ax::sum(huge) == 1e308);
 }
 
 template <class Op, int Axis, class X>

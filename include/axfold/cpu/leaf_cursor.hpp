@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/cpu/simd/packs.hpp>
+#include <axfold/expr/formula.hpp>
 #include <axfold/tensor/strided.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -24,12 +25,27 @@ struct leaf_cursor<Leaves, std::index_sequence<I...>> {
 
   struct steps {
     mutable index_t bytes[std::max<std::size_t>(sizeof...(I), 1)];
+
+    // Hidden from g++, which would reach each address from the one before.
+    [[nodiscard]] AXFOLD_INLINE steps times([[maybe_unused]] index_t count) const {
+      steps product{{bytes[I] * count...}};
+      (forget_origin(product.bytes[I]), ...);
+      return product;
+    }
   };
 
   AXFOLD_INLINE static leaf_cursor first([[maybe_unused]] const leaf_rows* leaves) { return {{leaves[I].first...}}; }
   AXFOLD_INLINE static steps along([[maybe_unused]] const leaf_rows* leaves,
                                    [[maybe_unused]] index_t leaf_rows::* step) {
     return {{leaves[I].*step...}};
+  }
+
+  // That many elements of contiguous leaves.
+  AXFOLD_INLINE static constexpr steps lanes([[maybe_unused]] index_t count) {
+    return {{count * index_t{sizeof(typename Leaves::template at<I>)}...}};
+  }
+  AXFOLD_INLINE static bool is_contiguous([[maybe_unused]] const steps& strides) {
+    return !has_address_leaf<Leaves> && ((strides.bytes[I] == lanes(1).bytes[I]) && ...);
   }
 
   AXFOLD_INLINE const std::byte* operator[](std::size_t leaf) const { return at[leaf]; }
@@ -39,7 +55,9 @@ struct leaf_cursor<Leaves, std::index_sequence<I...>> {
   }
 
   // Each step is one addition, where g++ would keep a register for every row of a run.
-  AXFOLD_INLINE void step([[maybe_unused]] const steps& by) { ((at[I] += by.bytes[I], forget_origin(at[I])), ...); }
+  AXFOLD_INLINE void step([[maybe_unused]] const steps& by, [[maybe_unused]] index_t times = 1) {
+    ((at[I] += by.bytes[I] * times, forget_origin(at[I])), ...);
+  }
 
   // By that many of a pack's N lanes.
   template <int N>

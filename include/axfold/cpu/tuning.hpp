@@ -24,6 +24,8 @@ inline constexpr index_t widest_group = 4096;
 
 // Short rows are folded four at a time, which takes that many states in registers.
 inline constexpr std::size_t four_rows_state_bytes = 192;
+// So are rows of bytes up to this length. Longer ones are better read as one stream.
+inline constexpr index_t four_byte_rows_length = 512;
 // An exact fold needs no lanes but to fill packs, and pays to fold each at the end. So each should take this many rows.
 inline constexpr index_t rows_per_exact_lane = 8;
 inline constexpr index_t widest_exact_group = 1024;
@@ -32,13 +34,15 @@ inline constexpr index_t widest_exact_group = 1024;
 inline constexpr index_t widest_line = 64;
 // Rows in a run of narrow integers, which are widened once for each. 16 bits hold the sum of twice as many bytes.
 inline constexpr index_t long_run = 64;
+// Down columns each of those rows is a stream, and the next run must fit L1 beside this one.
+inline constexpr index_t long_column_run = 16;
 
 // Rows that are not in L2 are fetched this far ahead, which also covers the time in which a pack of them is folded
 // across its lanes. The rows of columns are many streams, and each is fetched less far.
 inline constexpr index_t rows_ahead_bytes = 2048;
-inline constexpr index_t columns_ahead_bytes = 256;
+inline constexpr index_t columns_ahead_bytes = 512;
 // One masked load takes several short rows. Two plain moves for each are quicker for wider ones, or for fewer.
-inline constexpr index_t widest_compacted_pitch = 14;
+inline constexpr index_t widest_compacted_pitch = 16;
 inline constexpr index_t fewest_compacted_rows = 48;
 
 // Short rows with gaps are closed up in pieces of this size before they are transposed.
@@ -76,6 +80,9 @@ inline constexpr index_t block_stack_bytes = 16 * 1024;
 // The elements of a tile's block. They pay for setting it up, and stay in L2 for an op that reads them again.
 inline constexpr index_t tile_bytes = index_t{1} << 19;
 inline constexpr index_t reread_tile_bytes = index_t{1} << 17;
+
+// `assign` computes two more packs for a row of this length, so as to align its stores.
+inline constexpr index_t aligned_map_lanes = 512;
 
 // softmax copies what it cannot read in place to a block that fits L1, and takes columns in strips this wide.
 inline constexpr index_t softmax_block_bytes = 16384;

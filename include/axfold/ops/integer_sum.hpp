@@ -16,12 +16,14 @@ struct integer_fold : adding<Lane> {
 template <class Term, class Byte>
 struct byte_fold : integer_fold<Term, std::int32_t> {
   static constexpr op_traits traits{.width = width_for<Byte>, .exact = true, .long_runs = true};
+  using byte = Byte;
 
   template <class V>
   AXFOLD_INLINE static like<twice_as_wide<Byte>, V> identity() {
     return 0;
   }
-  AXFOLD_INLINE static auto lift(const auto& x) { return widen_in_any_order(convert<Byte>(Term{}(x))); }
+  AXFOLD_INLINE static auto as_byte(const auto& x) { return convert<Byte>(Term{}(x)); }
+  AXFOLD_INLINE static auto lift(const auto& x) { return widen_in_any_order(as_byte(x)); }
   AXFOLD_INLINE static auto widen(const auto& run) { return widen_in_order(run); }
 };
 

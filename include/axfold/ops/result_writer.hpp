@@ -58,6 +58,12 @@ struct result_writer {
     }(each_output{});
   }
 
+  AXFOLD_INLINE static targets moved(const targets& to, index_t lanes) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return targets{lane_target{to[I].data + to[I].stride * lanes, to[I].stride}...};
+    }(each_output{});
+  }
+
   // One element of each output, held by value so that the outputs' own addresses need go nowhere.
   struct row {
     std::byte bytes[(sizeof(typename Writers::type) + ...)];
@@ -102,8 +108,7 @@ struct result_writer {
                                 index_t lanes = N) const {
     if constexpr (finishes_fast<Op>) {
       if constexpr (requires { op.is_doubtful(folded); }) {
-        if (any_lane(op.is_doubtful(folded))) [[unlikely]]
-          return false;
+        if (__builtin_expect(any_lane(op.is_doubtful(folded)), 0) != 0) return false;
       }
       if constexpr (requires { op.count_in(folded); })
         write_all(as_results<Op>(op.finish_fast(folded, count)), op.count_in(folded), to, first, lanes, each_output{});

@@ -60,7 +60,8 @@ struct square_sum {
   AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& /*count*/)
     requires(!Policy::compensated)
   {
-    return root(sum);
+    // A scalar that is known to have no sign needs no call to set errno.
+    return root(Root && std::remove_cvref_t<decltype(sum)>::width == 1 ? abs(sum) : sum);
   }
 
   AXFOLD_INLINE static auto reduce_block(const auto& block, const auto& sums) {
@@ -99,7 +100,7 @@ struct square_sum {
       if constexpr (sizeof(real) == 4)
         return size_at_least(x, 0x1p-63F);
       else
-        return x + 0x1p-458;
+        return plus_by_fma(x, std::remove_cvref_t<decltype(x)>(0x1p-458));
     }
   };
 

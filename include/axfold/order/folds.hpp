@@ -71,7 +71,7 @@ AXFOLD_INLINE auto fold_low_columns(const Fold& f, index_t length, const auto& a
 // The lanes of one slice, before they fold by halves. It has at least N elements, and N is `lanes` unless the fold is
 // exact. `add(state, i, valid)` gives the state with those of the N elements from i on that are valid. Before that,
 // `prepare(begin, end)` is told which elements come next: those of a run, and at most N before them.
-template <int N, index_t RunLength = run_length, class Fold>
+template <int N, index_t RunLength = run_length, bool MayUnroll = true, class Fold>
 AXFOLD_INLINE auto fold_row(const Fold& f, index_t length, const auto& add, const auto& prepare) {
   folded_t<Fold, N> stack[stack_depth(most_runs)];
   const auto merged = [&](const state_t<Fold, N>& run, index_t& waiting, index_t left) {
@@ -85,7 +85,7 @@ AXFOLD_INLINE auto fold_row(const Fold& f, index_t length, const auto& add, cons
   for (index_t run = 0; N * RunLength < length - i; ++run, i += N * RunLength) {
     prepare(i, i + N * RunLength);
     auto state = identity_at<N>(f);
-    if constexpr (Fold::traits.unrolled) {
+    if constexpr (MayUnroll && Fold::traits.unrolled) {
       AXFOLD_UNROLL(8)
       for (index_t k = 0; k < RunLength; ++k) state = add(state, i + k * N, all_lanes{});
     } else {

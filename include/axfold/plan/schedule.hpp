@@ -15,6 +15,7 @@ struct tile_limits {
   index_t stack_bytes;     // for the states that wait in the tree over its blocks
   index_t longest_direct;  // slice that it can take to the outputs without states
   bool has_direct_rows;    // whether it can do so for longer ones that lie in rows
+  index_t shortest_direct_row = width;
 
   // The most slices of that many blocks.
   [[nodiscard]] index_t slices_with(index_t blocks) const {
@@ -35,7 +36,7 @@ inline bool rows_collide(index_t stride, index_t rows) {
 AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const strided> outputs,
                                        const tile_limits& limits) {
   const index_t columns = tile.columns.extent;
-  if (columns == 1 && tile.length > order::longest_sequence && tile.length >= limits.width) {
+  if (columns == 1 && tile.length > order::longest_sequence && tile.length >= limits.shortest_direct_row) {
     return limits.has_direct_rows && tile.length <= tuning::direct_row_length && tile.elements->count == 1;
   }
   bool can = tile.length > 0 && tile.length <= limits.longest_direct;

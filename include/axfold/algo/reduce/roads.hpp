@@ -60,12 +60,12 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
     }
     if constexpr (only_lines ? Known.layout.is_small() : !is_line) {
       if (is_short && (only_lines || (simple.exists && simple.elements() <= tuning::tiny_elements)))
-        return reduce_lines<false>(call.work.source, results, task);
+        return reduce_lines<false, is_line>(call.work.source, results, task);
     }
     if constexpr (only_lines || is_line) {
       if (only_lines || (simple.exists && (!Known.has_executor || task.length < tuning::parallel_elements ||
                                            executor.concurrency() == 1)))
-        return reduce_lines<true>(call.work.source, results, task);
+        return reduce_lines<true, is_line>(call.work.source, results, task);
     }
   }
 

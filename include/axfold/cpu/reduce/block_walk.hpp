@@ -4,7 +4,7 @@
 
 #include <axfold/core/aligned_bytes.hpp>
 #include <axfold/cpu/reduce/block_reader.hpp>
-#include <axfold/cpu/reduce/fold_kernels.hpp>
+#include <axfold/cpu/reduce/byte_rows.hpp>
 #include <axfold/plan/reduction_plan.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -19,6 +19,7 @@ struct fold_kernels {
   index_t pack_bytes, state_bytes;  // of the states in a pack, and a lane's share of that
   std::span<const leaf_format> argument_members;
   index_t argument_bytes;
+  void (*byte_rows)(const void* fold_over, const byte_task&) = nullptr;
 };
 
 struct block_fold {
@@ -152,7 +153,8 @@ class column_walk {
     const bool has_gaps = !dense && !narrow && one_loop && !traits.exact && reader.is_contiguous(apart, {});
     if (!dense && !has_gaps && !(narrow && box.layers.extent < width)) return apart;
     const bool long_runs = traits.long_runs && dense && one_loop;
-    row_shape shape{width, order::lanes, width, long_runs ? tuning::long_run : order::run_length, false, has_gaps};
+    row_shape shape{width, order::lanes, width, long_runs ? tuning::long_column_run : order::run_length,
+                    false, has_gaps};
     for (; shape.group > 1; shape.group /= 2) {
       const index_t lanes = shape.group * (has_gaps ? over_up(columns, width) * width : columns);
       const index_t bytes = (levels_for(box, shape, traits.exact) + 1) * kernels.state_bytes + kernels.argument_bytes;
@@ -197,8 +199,10 @@ class column_walk {
         task.stack = stack;
         task.ahead = 0;
         if (!box.is_cached && reader.room_bytes() == 0 && !folding.formats.empty()) {
-          const bool is_short = task.lanes * folding.formats[0].size <= tuning::fetched_row_bytes;
-          task.ahead = is_short ? order::run_length * leaves[0].row : tuning::columns_ahead_bytes;
+          const index_t size = folding.formats[0].size;
+          task.ahead = tuning::columns_ahead_bytes;
+          task.last_ahead = task.lanes * size <= tuning::fetched_row_bytes ? 0 : task.lanes - task.ahead / size;
+          task.next_ahead = shape.run_length * leaves[0].row - task.last_ahead * size;
         }
         task.first_run = over(row, shape.run_length);
         task.arguments = grouped ? lane_arguments : folding.arguments.from(first_slice);
@@ -322,6 +326,18 @@ class column_walk {
   }
 };
 
+// For slices that are contiguous bytes, or some `lines` of those. False if the block is another.
+inline bool walk_bytes(const block_box& box, const block_fold& folding, const block_reader& reader, loop lines) {
+  if (folding.kernels->byte_rows == nullptr || box.columns.extent > 1 || box.elements->count > 1 ||
+      box.length < shortest_byte_row || !reader.is_dense())
+    return false;
+  leaf_rows* const leaves = reader.in_place({1, 1, 1, 1, false}, {0, 1, 0, 1, box.first, 1, -1});
+  for (std::size_t i = 0; i < folding.formats.size(); ++i) leaves[i].row = box.leaves[i].stride[lines.axis];
+  folding.kernels->byte_rows(folding.fold_over, {leaves, box.layers.extent, lines.extent, box.length, folding.results,
+                                                 box.is_cached ? 0 : tuning::rows_ahead_bytes});
+  return true;
+}
+
 // An exact fold takes a block of whole dense lines, such as those of an image with a pitch, one line after the other.
 // False if it is not such a block.
 AXFOLD_SETUP inline bool walk_lines(const block_box& box, const block_fold& folding, std::byte* memory) {
@@ -340,7 +356,8 @@ AXFOLD_SETUP inline bool walk_lines(const block_box& box, const block_fold& fold
   first.start = start, first.elements = &line, first.first = 0, first.length = length;
   block_reader reader(first, folding.formats, memory);
   if (!reader.is_dense()) return false;
-  column_walk::run(first, folding, reader, {lines, outer.axis});
+  if (!walk_bytes(first, folding, reader, {lines, outer.axis}))
+    column_walk::run(first, folding, reader, {lines, outer.axis});
   return true;
 }
 
@@ -349,6 +366,7 @@ AXFOLD_SETUP inline void fold_block(const block_box& box, const block_fold& fold
   std::byte* const memory = AXFOLD_STACK_BYTES(block_reader::bytes(folding.formats.size()));
   if (box.elements->count > 1 && walk_lines(box, folding, memory)) return;
   block_reader reader(box, folding.formats, memory);
+  if (walk_bytes(box, folding, reader, no_loop)) return;
   const index_t width = folding.kernels->traits.width;
   if (box.columns.extent == 1 && folding.kernels->along_rows != nullptr && box.length >= width &&
       box.length > order::longest_sequence)

@@ -2,7 +2,7 @@
 // pixels, once they are copied to columns. Their results go to the outputs with no states in between.
 #pragma once
 
-#include <axfold/cpu/reduce/fold_kernels.hpp>
+#include <axfold/cpu/reduce/byte_rows.hpp>
 #include <axfold/cpu/store.hpp>
 #include <axfold/order/column_block.hpp>
 
@@ -30,8 +30,7 @@ AXFOLD_KERNEL void reduce_short_pack(const Source& source, const Results& result
   alignas(64) std::byte room[sizeof(state)];
   store_state<N>({room, N}, 0,
                  state(reduce_block(results.op, make_column_block<N, order::longest_sequence>(task.rows, row))));
-  auto to = Results::dense(task.outputs, repeat);
-  for (lane_target& each : to) each.data += lane * each.stride;
+  const auto to = Results::moved(Results::dense(task.outputs, repeat), lane);
   write_array<Results, N>(&results, {room, N}, N, task.rows, to.data());
 }
 
@@ -82,7 +81,7 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
   return task.repeats;
 }
 
-// Each repeat is a slice that lies in a row, of more than a sequence and at least a pack, and `rows` is its length.
+// Each repeat is a slice that lies in a row, and `rows` is its length.
 template <class Results, class Source, int N>
 AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* writer, const direct_task& task) {
   using fold = first_fold_t<decltype(Results::op)>;
@@ -101,7 +100,10 @@ AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* write
   std::copy_n(task.outputs, to.size(), to.begin());
   for (index_t done = 0; done < task.repeats; done += chunk) {
     rows.repeats = std::min(chunk, task.repeats - done);
-    fold_kernel<fold, Source, N>::along_rows(&work, rows);
+    if constexpr (folds_bytes<fold, Source>)
+      byte_rows<fold, Source>::of_slices(&work, {leaves.data(), rows.repeats, 1, task.rows, rows.results, task.ahead});
+    else
+      fold_kernel<fold, Source, N>::along_rows(&work, rows);
     for (index_t i = 0; i < rows.repeats; i += N) {
       if (!results.write_fast(load_state<N, state>({room, chunk}, i), doubles<N>(task.rows), to, done + i,
                               std::min<index_t>(N, rows.repeats - i))) [[unlikely]]

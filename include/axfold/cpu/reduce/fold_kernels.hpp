@@ -29,7 +29,8 @@ struct fold_task {
   index_t first_position, row_positions, tail_position;  // in the block
 
   // The rest is for columns.
-  index_t lanes, span;  // they come in contiguous spans of at least a pack, whose last pack ends with them
+  index_t lanes, span;             // they come in contiguous spans of at least a pack, whose last pack ends with them
+  index_t last_ahead, next_ahead;  // from that lane on it asks this far, for the start of the next run
   index_t level_packs;
   int merges;  // of the stack, into a last run
   const std::int32_t* lane_positions;
@@ -108,7 +109,6 @@ class fold_kernel {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const index_t level = task.level_packs;
-    const index_t ahead = task.ahead;
     state* top = reinterpret_cast<state*>(task.stack) + task.depth * level;
     for (index_t repeat = 0; repeat < task.repeats; ++repeat) {
       const index_t number = task.first_run + repeat;
@@ -119,7 +119,7 @@ class fold_kernel {
         [&](const Argument&... argument) {
           index_t left = Fold::traits.long_runs ? task.rows : order::run_length;
           do {
-            if (ahead != 0) run.fetch_eight(ahead);
+            if (task.ahead != 0) run.fetch_eight(lane < task.last_ahead ? task.ahead : task.next_ahead);
             run.add_eight(argument...);
           } while ((left -= order::run_length) > 0);
         }(load_state<N, Argument>(task.arguments, lane)...);
@@ -193,27 +193,41 @@ class fold_kernel {
       sum = work.fold.combine(sum, lift_sample(work.fold, x, [this](auto /*type*/) { return position; }, argument...));
     }
 
-    AXFOLD_INLINE void add_row(const Argument&... argument) {
-      add(work.source.template at<N>(at), argument...);
-      at.step(to_next_row);
+    AXFOLD_INLINE void add_row(const cursor& row, const Argument&... argument) {
+      add(work.source.template at<N>(row), argument...);
       if constexpr (has_positions) position = position + row_positions;
     }
 
     AXFOLD_INLINE void add_rows(index_t rows, const Argument&... argument) {
 #pragma GCC unroll 1
-      for (; rows > 0; --rows) add_row(argument...);
+      for (; rows > 0; --rows, at.step(to_next_row)) add_row(at, argument...);
+    }
+
+    // Moves a cursor through a run. With few leaves there are registers to reach four rows from one address.
+    AXFOLD_INLINE void each_of_eight(cursor& row, const auto& visit) const {
+      constexpr index_t together = Source::leaves::size <= 2 ? 4 : 1;
+      const steps to_fourth = to_next_row.times(3), to_third = to_next_row.times(2);
+#pragma GCC unroll 8
+      for (index_t i = 0; i < order::run_length; ++i) {
+        const index_t k = i % together;
+        visit(k == 0 ? row : row.moved(k == 1 ? to_next_row : k == 2 ? to_third : to_fourth));
+        if (k + 1 == together) row.step(to_next_row, together);
+      }
     }
 
     AXFOLD_INLINE void fetch_eight(index_t ahead) const {
-      cursor row = at;
-#pragma GCC unroll 8
-      for (index_t i = 0; i < order::run_length; ++i, row.step(to_next_row)) row.template prefetch_first<N>(ahead);
+      cursor later = at;
+      later.step({{ahead}});
+      each_of_eight(later, [](const cursor& row) { row.template prefetch_first<N>(0); });
     }
 
     AXFOLD_INLINE void add_eight(const Argument&... argument) {
       if constexpr (unrolled) {
-#pragma GCC unroll 8
-        for (index_t i = 0; i < order::run_length; ++i) add_row(argument...);
+        // In a long run, each row would wait for the one before.
+        [[maybe_unused]] const auto before =
+            Fold::traits.long_runs ? std::exchange(sum, identity_at<N>(work.fold)) : sum;
+        each_of_eight(at, [&](const cursor& row) { add_row(row, argument...); });
+        if constexpr (Fold::traits.long_runs) sum = work.fold.combine(before, sum);
       } else {
         add_rows(order::run_length, argument...);
       }

@@ -2,6 +2,7 @@
 // short ones.
 #pragma once
 
+#include <axfold/cpu/reduce/dense_line.hpp>
 #include <axfold/cpu/reduce/leaf_reader.hpp>
 #include <axfold/cpu/store.hpp>
 #include <axfold/order/column_block.hpp>
@@ -9,12 +10,12 @@
 namespace axfold::detail::inline AXFOLD_ISA {
 
 // One block of a line. Unless it is `Long`, it is known to be combined in sequence.
-template <class Source, int N, bool Long, class Leaves = typename Source::leaves,
+template <class Source, int N, bool Long, bool Unrolled = false, class Leaves = typename Source::leaves,
           class Each = std::make_index_sequence<Leaves::size>>
 struct line_block;
 
-template <class Source, int N, bool Long, class... T, std::size_t... I>
-struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> : block_in_registers<1> {
+template <class Source, int N, bool Long, bool Unrolled, class... T, std::size_t... I>
+struct line_block<Source, N, Long, Unrolled, type_list<T...>, std::index_sequence<I...>> : block_in_registers<1> {
   using cursor = leaf_cursor<type_list<T...>>;
   static constexpr bool masked = Source::masked, is_long = Long;
 
@@ -29,14 +30,13 @@ struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> :
 
   template <class Fold, class... Argument>
   AXFOLD_INLINE auto fold(const Fold& f, const Argument&... argument) const {
+    if constexpr (Long && folds_bytes<Fold, Source>) {
+      if (length >= shortest_byte_row && cursor::is_contiguous(step))
+        return byte_rows<Fold, Source>{f, source}.of_line(first, length);
+    }
     if constexpr (Long && N > 1 && !std::is_empty_v<state_t<Fold, 1>>) {
-      if (length > std::max<index_t>(order::longest_sequence, N - 1)) {
-        if constexpr (Fold::traits.unrolled && !Source::is_slow) {
-          if (length <= N * order::run_length && is_contiguous(step))
-            return fold_in_packs<true>(source, first, step, length, f, argument...);
-        }
-        return fold_in_packs<false>(source, first, step, length, f, argument...);
-      }
+      if (length > std::max<index_t>(order::longest_sequence, N - 1))
+        return fold_in_packs(source, first, step, length, f, argument...);
     }
     const auto element = [this](index_t i) { return source.template at<1>(first.moved(step, i)); };
     return make_column_block<1, (Long && N == 1 ? order::block_length : order::longest_sequence)>(length, element)
@@ -44,24 +44,18 @@ struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> :
   }
 
  private:
-  AXFOLD_INLINE static bool is_contiguous([[maybe_unused]] const typename cursor::steps& strides) {
-    return ((strides.bytes[I] == sizeof(T) && !std::same_as<T, lane_address>) && ...);
-  }
-
-  // A leaf that is not contiguous is copied, a run at a time. `IsOneRun`, of contiguous ones, needs no stack frame.
-  template <bool IsOneRun, class Fold, class... Argument>
+  // A leaf that is not contiguous is copied, a run at a time.
+  template <class Fold, class... Argument>
   AXFOLD_KERNEL static folded_t<Fold, 1> fold_in_packs(Source local, cursor start, typename cursor::steps strides,
                                                        index_t count, Fold f, Argument... argument) {
-    constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_line_run : order::run_length;
-    constexpr typename cursor::steps sizes{{sizeof(T)...}};
-    const bool in_place = IsOneRun || is_contiguous(strides);
-    if (IsOneRun && (count < N || count > N * order::run_length)) __builtin_unreachable();
+    constexpr index_t run_length = line_run<Fold>;
+    const bool in_place = cursor::is_contiguous(strides);
     [[maybe_unused]] alignas(64)
         std::byte room[sizeof...(T) + 1][N * run_length * std::max({sizeof(T)..., std::size_t{1}})];
     cursor at = start;
     index_t origin = 0;
-    const auto prepare = [&]([[maybe_unused]] index_t begin, [[maybe_unused]] index_t end) {
-      if constexpr (!IsOneRun) at = start.moved(strides, origin = begin);
+    const auto prepare = [&](index_t begin, [[maybe_unused]] index_t end) {
+      at = start.moved(strides, origin = begin);
       if (!in_place) [[unlikely]]
         ((at.at[I] = contiguous<T>(room[I], at[I], end - begin, strides.bytes[I])), ...);
     };
@@ -69,11 +63,11 @@ struct line_block<Source, N, Long, type_list<T...>, std::index_sequence<I...>> :
       const auto position = [&]<class P>(P) {
         return in_register(lane_numbers<value_t<P>, N>() + origin) + (i - origin);
       };
-      return f.combine(state, lift_sample(f, within(valid, local.template at<N>(at.moved(sizes, i - origin))), position,
-                                          spread_state<N>(argument)...));
+      return f.combine(state, lift_sample(f, within(valid, local.template at<N>(at.moved(cursor::lanes(i - origin)))),
+                                          position, spread_state<N>(argument)...));
     };
     folded_t<Fold, 1> total;
-    fold_lanes<N / 2>(total, order::fold_row<N, run_length>(f, count, add, prepare), f);
+    fold_lanes<N / 2>(total, order::fold_row<N, run_length, Unrolled>(f, count, add, prepare), f);
     return total;
   }
 
@@ -112,14 +106,14 @@ struct line_task {
   }
 };
 
-// Takes one line from the first fold of its first block to its results, with all that the op has.
-template <class Block, class Results, class Folded>
-AXFOLD_INLINE void finish_line(Block block, index_t length, Folded folded, const Results& results,
+// Takes one line from its first block to its results, with all that the op has.
+template <class Block, class Results>
+AXFOLD_INLINE void finish_line(Block block, index_t length, const Results& results,
                                const typename Results::targets& to) {
   state_t<decltype(results.op), 1> stack[Block::is_long ? order::stack_depth(INT64_MAX / order::block_length) : 1];
   for (index_t number = 0, waiting = 0;; ++number) {
     const index_t start = number * order::block_length;
-    auto state = length > 0 ? renumbered(reduce_block(results.op, block, folded), start) : identity_at<1>(results.op);
+    auto state = length > 0 ? renumbered(reduce_block(results.op, block), start) : identity_at<1>(results.op);
     const bool is_last = !Block::is_long || start + block.length == length || is_settled(results.op, state);
     AXFOLD_UNROLL(1)
     for (const index_t left = is_last ? 0 : waiting - order::merges_after(number); Block::is_long && waiting > left;)
@@ -128,40 +122,93 @@ AXFOLD_INLINE void finish_line(Block block, index_t length, Folded folded, const
     stack[waiting++] = state;
     block.first = block.first.moved(block.step, order::block_length);
     block.length = std::min(length - start - order::block_length, order::block_length);
-    folded = block.fold(first_fold(results.op));
   }
 }
 
-// The same, compiled once for all calls of its types. Its arguments fit in registers, and so does its result.
+// The same from its elements, compiled once for all calls of its types. Its arguments fit in registers, and so does its
+// result.
 template <class Block, class Source, class Results, class Cursor>
-AXFOLD_FLATTEN AXFOLD_SETUP auto finished_line(Cursor first, typename Cursor::steps step, index_t length, auto folded,
-                                               Source source, Results results, typename Results::row outputs) {
-  finish_line(Block{{}, source, first, step, std::min(length, order::block_length)}, length, folded, results,
-              outputs.places());
+AXFOLD_FLATTEN AXFOLD_SETUP auto finished_line(Cursor first, typename Cursor::steps step, index_t length, Source source,
+                                               Results results, typename Results::row outputs) {
+  finish_line(Block{{}, source, first, step, std::min(length, order::block_length)}, length, results, outputs.places());
   return outputs;
 }
 
-// A slice is read before its results are written.
-template <bool Long, class Source, class Results>
-AXFOLD_FLATTEN inline void reduce_lines(const Source& source, const Results& results,
-                                        const line_task<Source, Results>& task) {
-  using line = line_block<Source, decltype(results.op)::traits.width, Long>;
-  constexpr bool is_fast = Results::template has_fast_finish<Source::masked>;
-  const index_t length = task.length;
-  for (index_t slice = 0; slice < task.slices; ++slice) {
-    const line block{
-        {}, source, task.first.moved(task.across, slice), task.along, std::min(length, order::block_length)};
-    const auto folded = block.fold(first_fold(results.op));
-    auto to = task.to;
-    for (lane_target& each : to) each.data += slice * each.stride;
-    if constexpr (is_fast) {
-      if (length > 0 && length == block.length && results.write_fast(folded, doubles<1>(length), to, 0)) [[likely]]
-        continue;
+template <class Source, class Results, class Op = decltype(Results::op)>
+concept has_quick_line =
+    Results::template has_fast_finish<Source::masked> && Op::traits.width > 1 && first_fold_t<Op>::traits.unrolled &&
+    !std::is_empty_v<state_t<first_fold_t<Op>, 1>> && !Source::is_slow && !has_address_leaf<typename Source::leaves>;
+
+// A line of any length. Those that `quick_line` leaves are seldom worth the time to compile an unrolled loop.
+template <class Source, class Results>
+using long_line = line_block<Source, decltype(Results::op)::traits.width, true, !has_quick_line<Source, Results>>;
+
+template <class Source, class Results, class Cursor>
+AXFOLD_SETUP auto finished_dense_line(Cursor first, index_t length, Source source, Results results) {
+  return finished_line<long_line<Source, Results>>(first, Cursor::lanes(1), length, source, results, {});
+}
+
+// A way round that, for a contiguous block for which the op's first fold suffices. Unless it is `Long` it is one run of
+// each lane, and needs no stack frame.
+template <bool Long, class Source, class Results, class Cursor>
+AXFOLD_FLATTEN AXFOLD_OUT_OF_LINE auto quick_line(Cursor first, index_t length, Source source, Results results) {
+  constexpr int width = decltype(results.op)::traits.width;
+  if (length <= (Long ? width * order::run_length : 0)) __builtin_unreachable();
+  typename Results::row outputs;
+  const auto folded = fold_dense_line<width, Long>(first_fold(results.op), source, first, length);
+  if (results.write_fast(folded, doubles<1>(length), outputs.places(), 0)) [[likely]]
+    return outputs;
+  return finished_dense_line(first, length, source, results);
+}
+
+// One line of any length, which is read before its results are written.
+template <class Source, class Results, class Cursor>
+AXFOLD_AT_CALL auto reduced_line(const Source& source, const Results& results, const Cursor& first,
+                                 const typename Cursor::steps& step, index_t length,
+                                 const typename Results::targets& to) {
+  if constexpr (has_quick_line<Source, Results>) {
+    if (Cursor::is_contiguous(step) && length > 0) [[likely]] {
+      if (length <= decltype(results.op)::traits.width * order::run_length)
+        return quick_line<false>(first, length, source, results);
+      if (length <= order::block_length) return quick_line<true>(first, length, source, results);
     }
-    if constexpr (is_fast || Long)
-      finished_line<line>(block.first, task.along, length, folded, source, results, Results::row::from(to)).copy_to(to);
+  }
+  return finished_line<long_line<Source, Results>>(first, step, length, source, results, Results::row::from(to));
+}
+
+// The same for a sequence. With `IsFixed`, the caller's types know its length.
+template <bool IsFixed, class Source, class Results, class Cursor>
+AXFOLD_FLATTEN inline auto reduced_sequence(const Source& source, const Results& results, const Cursor& first,
+                                            const typename Cursor::steps& step, index_t length,
+                                            const typename Results::targets& to) {
+  using line = line_block<Source, decltype(results.op)::traits.width, false>;
+  const line block{{}, source, first, step, length};
+  auto outputs = Results::row::from(to);
+  if constexpr (Results::template has_fast_finish<Source::masked>) {
+    const auto folded = [&] {
+      if constexpr (IsFixed && has_quick_line<Source, Results>) {
+        if (Cursor::is_contiguous(step)) return fold_dense_sequence(first_fold(results.op), source, first, length);
+      }
+      return block.fold(first_fold(results.op));
+    }();
+    if (length > 0 && results.write_fast(folded, doubles<1>(length), outputs.places(), 0)) [[likely]]
+      return outputs;
+    return finished_line<line>(first, step, length, source, results, typename Results::row{});
+  } else {
+    finish_line(block, length, results, outputs.places());
+    return outputs;
+  }
+}
+
+template <bool Long, bool IsOne, class Source, class Results>
+AXFOLD_AT_CALL void reduce_lines(const Source& source, const Results& results, const line_task<Source, Results>& task) {
+  for (index_t slice = 0; slice < (IsOne ? 1 : task.slices); ++slice) {
+    const auto first = task.first.moved(task.across, slice);
+    const auto to = Results::moved(task.to, slice);
+    if constexpr (Long)
+      reduced_line(source, results, first, task.along, task.length, to).copy_to(to);
     else
-      finish_line(block, length, folded, results, to);
+      reduced_sequence<IsOne>(source, results, first, task.along, task.length, to).copy_to(to);
   }
 }
 

@@ -40,7 +40,7 @@ template <class Op, int N>
 inline constexpr index_t tile_slices_for = [] {
   const index_t bytes = std::max<index_t>(slice_bytes<state_t<Op, N>, N>, 1);
   const index_t room = tuning::tile_state_bytes / (bytes > tuning::large_state_bytes ? 2 : 1);
-  return std::clamp<index_t>(room / bytes / N * N, N, tuning::tile_slices);
+  return std::clamp<index_t>(room / bytes / N * N, N, tuning::tile_slices * std::max(N / 16, 1));
 }();
 
 template <class Op, class Source, int N, kernel_set Wanted>
@@ -91,7 +91,7 @@ struct result_store {
   // Where there are any, the kernels that take short slices, low columns of up to that length, and rows from their
   // elements to the outputs.
   direct_kernel reduce_short = nullptr, reduce_low = nullptr, reduce_rows = nullptr;
-  index_t longest_direct = 0;
+  index_t longest_direct = 0, shortest_row = INT64_MAX;
 
   // Without a source, it has no such kernel.
   template <class Source = void, kernel_set Wanted = kernel_set{}, class Results>
@@ -110,8 +110,10 @@ struct result_store {
     if constexpr (!std::is_void_v<Source> && Wanted.rows && width > 1) {
       if constexpr (Results::template has_fast_finish<Source::masked> &&
                     !std::is_empty_v<folded_t<first_fold_t<decltype(results.op)>, 1>> &&
-                    sizeof(state_t<decltype(results.op), 1>) <= tuning::large_state_bytes)
+                    sizeof(state_t<decltype(results.op), 1>) <= tuning::large_state_bytes) {
         made.reduce_rows = &reduce_rows_directly<Results, Source, width>;
+        made.shortest_row = folds_bytes<first_fold_t<decltype(results.op)>, Source> ? shortest_byte_row : width;
+      }
     }
     return made;
   }
@@ -142,7 +144,8 @@ struct reduction_steps {
             kernels->state_bytes,
             tuning::block_stack_bytes,
             store.longest_direct,
-            store.reduce_rows != nullptr};
+            store.reduce_rows != nullptr,
+            store.shortest_row};
   }
 };
 

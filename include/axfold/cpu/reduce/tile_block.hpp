@@ -29,6 +29,7 @@ inline constexpr fold_kernels kernels_for = [] {
     ((table.argument_members = formats_of<lane_types<Argument>>, table.argument_bytes = slice_bytes<Argument, N>), ...);
     table.merge = &merge_states<combiner_t<Fold>, N>;
     if constexpr (Wanted.rows) table.along_rows = &kernel::along_rows;
+    if constexpr (Wanted.rows && folds_bytes<Fold, Source>) table.byte_rows = &byte_rows<Fold, Source>::of_slices;
   }
   return table;
 }();

@@ -102,7 +102,7 @@ bool reduce_in_place(const std::array<leaf<Rank>, Count>& operands, const simple
   const index_t width = steps.kernels->traits.width;
   const index_t length = call.reduced.extent;
   const result_store& store = steps.store;
-  bool rows = store.reduce_rows != nullptr && length > order::longest_sequence && length >= width;
+  bool rows = length > order::longest_sequence && length >= store.shortest_row;
   bool columns = length <= store.longest_direct && call.kept.extent >= width;
   leaf_rows leaves[Count];
   lane_target targets[Count];

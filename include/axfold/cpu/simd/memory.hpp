@@ -29,6 +29,7 @@ AXFOLD_INLINE void forget_origin(T*& address) {
 AXFOLD_INLINE void prefetch(const std::byte* address, index_t ahead) {
   __builtin_prefetch(
       std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(address) + static_cast<std::uintptr_t>(ahead)));
+  asm volatile("");  // or g++ drops the call of a function that does nothing else
 }
 
 inline constexpr index_t cache_line = 64;

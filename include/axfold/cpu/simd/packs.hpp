@@ -19,6 +19,13 @@ AXFOLD_INLINE pack<float, 32> to_float(const pack<float16, 32>& x) {
           {half(_mm512_maskz_extracti64x4_epi64(0xf, x.bits.v, 0)),
            half(_mm512_maskz_extracti64x4_epi64(0xf, x.bits.v, 1))}};
 }
+
+// One instruction puts each in the upper half of its lane.
+AXFOLD_INLINE pack<float, 16> to_float(const pack<bfloat16, 16>& x) {
+  const auto places = lane_numbers<std::int32_t, 16>() << 16;
+  return {from_storage{},
+          _mm512_castsi512_ps(_mm512_maskz_permutexvar_epi16(0xaaaa'aaaa, places.v, _mm512_castsi256_si512(x.bits.v)))};
+}
 #else
 // A bitwise and is quicker than a blend.
 template <std::size_t Bytes, lane_number T, int N>

@@ -1,0 +1,73 @@
+// The first fold of one block of a line whose leaves are all contiguous. Small calls spend their time here, so it keeps
+// no copies and makes no calls.
+#pragma once
+
+#include <axfold/cpu/reduce/byte_rows.hpp>
+#include <axfold/expr/source.hpp>
+#include <axfold/order/folds.hpp>
+
+namespace axfold::detail::inline AXFOLD_ISA {
+
+template <class Fold>
+inline constexpr index_t line_run = Fold::traits.long_runs ? tuning::long_line_run : order::run_length;
+
+// Whether the terms of a sequence can be computed several at a time, which leaves only their additions to scalars.
+template <class Fold, class Source, class Values = decltype(Source::values), class T = value_t<Values>>
+concept has_terms_in_packs = !Source::masked && is_all_floating<T, Values> &&
+                             std::same_as<state_t<Fold, 1>, pack<T, 1>> && requires { typename Fold::combiner; };
+
+template <class Fold, class Source, class Cursor>
+AXFOLD_INLINE auto fold_dense_sequence(const Fold& f, const Source& source, const Cursor& first, index_t length) {
+  const auto lifted = [&]<int N>(index_t i) {
+    return lift_sample(f, source.template at<N>(first.moved(Cursor::lanes(i))), [i]<class P>(P) { return P(i); });
+  };
+  auto state = identity_at<1>(f);
+  index_t i = 0;
+  if constexpr (has_terms_in_packs<Fold, Source>) {
+    constexpr int n = 16 / sizeof(state);
+    for (; i + n <= length; i += n) {
+      const auto terms = to_vector(lifted.template operator()<n>(i));
+      AXFOLD_UNROLL(4)
+      for (int k = 0; k < n; ++k) state = f.combine(state, decltype(state)(terms[k]));
+    }
+  }
+  AXFOLD_UNROLL(1)
+  for (; i < length; ++i) state = f.combine(state, lifted.template operator()<1>(i));
+  return widen(f, state);
+}
+
+// Of at most one run of each lane or, if it is `Long`, of more.
+template <int N, bool Long, class Fold, class Source, class Cursor>
+AXFOLD_INLINE folded_t<Fold, 1> fold_dense_line(const Fold& f, const Source& source, const Cursor& first,
+                                                index_t length) {
+  if constexpr (!Long) {
+    if (length <= order::longest_sequence || length < (folds_bytes<Fold, Source> ? shortest_byte_row : N))
+      return fold_dense_sequence(f, source, first, length);
+  }
+  if constexpr (folds_bytes<Fold, Source>) {
+    return byte_rows<Fold, Source>{f, source}.of_line(first, length);
+  } else {
+    const auto add = [&](const state_t<Fold, N>& state, index_t i, const auto& valid) {
+      const auto position = [i]<class P>(P) { return lane_numbers<value_t<P>, N>() + i; };
+      return f.combine(state,
+                       lift_sample(f, within(valid, source.template at<N>(first.moved(Cursor::lanes(i)))), position));
+    };
+    folded_t<Fold, 1> total;
+    if constexpr (Long) {
+      fold_lanes<N / 2>(total, order::fold_row<N, line_run<Fold>>(f, length, add, [](index_t, index_t) {}), f);
+    } else {
+      auto state = identity_at<N>(f);
+      const index_t whole = length & -N;
+      AXFOLD_UNROLL(8)
+      for (index_t i = 0; i < N * order::run_length; i += N) {
+        state = add(state, i, all_lanes{});
+        if (i + N == whole) break;
+      }
+      if (whole != length) state = add(state, length - N, last_lanes<(N > 16 ? 2 : 4), N>(length - whole));
+      fold_lanes<N / 2>(total, widen(f, state), f);
+    }
+    return total;
+  }
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
