@@ -37,6 +37,24 @@ TEST_CASE("deferred results have the eager bits in assign, for any layout and ax
   }
 }
 
+TEST_CASE("a line is normalised in place by single deferred values, at any alignment") {
+  for (const index_t n : {1, 7, 100, 1000, 1024}) {
+    for (index_t start = 0; start < 16; start += 3) {
+      ax::tensor<float, 1> all({n + 32});
+      ax::assign(all, 5);
+      const auto x = ax::slice<0>(all, start, start + n);
+      for (index_t i = 0; i < n; ++i) x(i) = static_cast<float>(i);
+      const auto [low, high] = ax::reduce<ax::op::many<ax::op::min, ax::op::max>>(x, ax::defer);
+      ax::assign(x, (x + high) / (high - low + 1.F));
+      bool same = true;
+      for (index_t i = -start; i < n + 32 - start; ++i)
+        same &= all(start + i) == (i < 0 || i >= n ? 5 : static_cast<float>(i + n - 1) / static_cast<float>(n));
+      CAPTURE(n, start);
+      REQUIRE(same);
+    }
+  }
+}
+
 TEST_CASE("deferred results have the eager bits in another reduction") {
   for (std::uint64_t seed = 0; seed < support::trials(300); ++seed) {
     support::generator random(seed);

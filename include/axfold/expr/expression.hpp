@@ -9,6 +9,15 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+// Appends leaves of at most that rank, and returns the end.
+template <int To, int Rank, std::size_t Count>
+AXFOLD_AT_CALL leaf<To>* put_leaves(leaf<To>* to, [[maybe_unused]] const std::array<leaf<Rank>, Count>& from) {
+  [&]<std::size_t... I>(std::index_sequence<I...>) AXFOLD_FORCED {
+    ((to[I] = leaf<To>::template of<Rank>(std::get<I>(from))), ...);
+  }(std::make_index_sequence<Count>{});
+  return to + Count;
+}
+
 template <class Formula, int Rank>
 struct expression {
   using value_type = value_t<Formula>;
@@ -18,6 +27,21 @@ struct expression {
   dims<Rank> shape;
   std::array<leaf<Rank>, Formula::leaves::size> leaves;
   keeper owned;
+
+  // These keep an expression in registers. g++ would copy a large one whole, and call its destructor for an exception.
+  expression() = default;
+  AXFOLD_AT_CALL expression(const Formula& function, const dims<Rank>& extents, const decltype(leaves)& inputs,
+                            keeper kept)
+      : formula(function), shape(extents), owned(std::move(kept)) {
+    put_leaves(leaves.data(), inputs);
+  }
+  AXFOLD_AT_CALL expression(const expression& other)
+      : expression(other.formula, other.shape, other.leaves, other.owned) {}
+  AXFOLD_AT_CALL expression(expression&& other) noexcept
+      : expression(other.formula, other.shape, other.leaves, std::move(other.owned)) {}
+  expression& operator=(const expression&) = default;
+  expression& operator=(expression&&) = default;
+  AXFOLD_AT_CALL ~expression() = default;
 
   [[nodiscard]] const dims<Rank>& extents() const { return shape; }
   [[nodiscard]] index_t extent(int axis) const { return shape.at(axis); }
@@ -94,10 +118,7 @@ strided* put_leaves(strided* to, const expression<Formula, Rank>& from, int rank
 
 template <int To, class Formula, int Rank>
 AXFOLD_AT_CALL leaf<To>* put_leaves(leaf<To>* to, const expression<Formula, Rank>& from) {
-  [&]<std::size_t... I>(std::index_sequence<I...>) AXFOLD_FORCED {
-    ((to[I] = leaf<To>::template of<Rank>(std::get<I>(from.leaves))), ...);
-  }(std::make_index_sequence<Formula::leaves::size>{});
-  return to + Formula::leaves::size;
+  return put_leaves(to, from.leaves);
 }
 
 // function(parts...), whose values are of type T.
@@ -109,11 +130,14 @@ AXFOLD_AT_CALL auto make_call(F function, expression<Formulas, Ranks>... parts) 
   bool is_first = true;
   const auto take = [&]<int From>(const dims<From>& shape) AXFOLD_FORCED {
     if constexpr (From == rank) {
-      bool is_same = true;
-      for (int axis = 0; axis < rank; ++axis) is_same &= shape.at(axis) == result.shape.at(axis);
-      if (is_first || is_same) return void(result.shape = shape);
+      if (is_first) return void(result.shape = shape);
     }
-    if constexpr (From > 0) result.shape = broadcast_shape(result.shape, shape);
+    if constexpr (From > 0) {
+      bool fits = true;
+      for (int axis = -From; axis < 0; ++axis) fits &= shape.at(axis) == result.shape.at(axis) || shape.at(axis) == 1;
+      if (!fits) [[unlikely]]
+        result.shape = broadcast_shape(result.shape, shape);
+    }
   };
   ((take(parts.shape), is_first &= Ranks == 0), ...);
   leaf<rank>* next = result.leaves.data();

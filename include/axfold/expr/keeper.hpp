@@ -65,7 +65,10 @@ class keeper {
   };
 
   [[gnu::noinline]] static void release(link* held) noexcept {
-    if (held->sharers.fetch_sub(1, std::memory_order_acq_rel) == 1) delete held;
+    // The last sharer has no one to tell.
+    if (held->sharers.load(std::memory_order_acquire) == 1 ||
+        held->sharers.fetch_sub(1, std::memory_order_acq_rel) == 1)
+      delete held;
   }
 
   link* last_ = nullptr;

@@ -52,12 +52,12 @@ class deferred_map {
   job_result result_{&job_, sizeof(value_t<Formula>)};
 };
 
-// Rewrites a formula from left to right, and its leaves in place.
+// Rewrites a formula from left to right, and its leaves in place. `lift(part, its leaves)` gives the leaf for a part.
+template <class Leaf, class Lift>
 struct hoisting {
-  index_span extents;
-  const strided* from;
-  strided* to;
-  keeper jobs;
+  const Leaf* from;
+  Leaf* to;
+  Lift lift;
 
   template <class Formula>
   Formula within(const Formula& formula) {
@@ -79,12 +79,36 @@ struct hoisting {
   template <class Formula>
   auto hoisted(const Formula& formula) {
     if constexpr (only_defers<Formula> && !std::same_as<Formula, pending_input<value_t<Formula>>>) {
-      *to++ = jobs.make<const deferred_map<Formula>>(formula, from, extents).leaf();
+      *to++ = lift(formula, from);
       from += Formula::leaves::size;
       return pending_input<value_t<Formula>>{};
     } else {
       return within(formula);
     }
+  }
+};
+
+// Makes a job of each part.
+struct as_jobs {
+  index_span extents;
+  keeper jobs;
+
+  template <class Formula>
+  strided operator()(const Formula& part, const strided* leaves) {
+    return jobs.make<const deferred_map<Formula>>(part, leaves, extents).leaf();
+  }
+};
+
+// Computes each at once, from results that are there and are single values.
+template <std::size_t Most>
+struct as_values {
+  std::byte room[Most][sizeof(std::complex<double>)];
+  std::size_t used = 0;
+
+  template <class Formula>
+  AXFOLD_FLATTEN map_operand operator()(const Formula& part, const map_operand* leaves) {
+    store(room[used], part.template at<0, 1>(map_cursor<typename Formula::leaves>::first(leaves)));
+    return {room[used++], 0, 0};
   }
 };
 

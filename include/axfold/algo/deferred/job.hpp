@@ -6,6 +6,8 @@
 #include <axfold/expr/pending.hpp>
 #include <axfold/plan/loops.hpp>
 
+#include <new>
+
 namespace axfold::detail::inline AXFOLD_ISA {
 
 struct job;
@@ -43,8 +45,13 @@ struct job {
     };
   }
 
+  [[nodiscard]] std::size_t number_of(const job_result& result) const {
+    return static_cast<std::size_t>(&result - results.data());
+  }
+
   // The results for a box lie one after the other, each dense and on a cache line of its own.
   [[nodiscard]] index_t bytes_before(std::size_t result, const index_t* box) const {
+    if (result == 0) return 0;
     index_t slices = 1;
     for (int axis = 0; axis < rank(); ++axis) slices *= contains(reduced, axis) ? 1 : box[axis];
     index_t bytes = 0;
@@ -70,11 +77,12 @@ struct job {
 
   // Its outputs for a box, after its inputs and the spare operand.
   void put_results(strided* operands, const index_t* box, std::byte* storage) const {
-    for (std::size_t i = 0; i < results.size(); ++i) operands[inputs.size() + 1 + i] = layout(i, box, storage);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      new (operands + inputs.size() + 1 + i) strided(layout(i, box, storage));
   }
 };
 
-inline const job_result& awaited(const strided& leaf) { return *reinterpret_cast<const job_result*>(leaf.data); }
+inline const job_result& awaited(const auto& leaf) { return *reinterpret_cast<const job_result*>(leaf.data); }
 
 // The pending leaf of a result that has the job's axes, or only its kept ones.
 inline strided pending_leaf(const job_result& result, bool keeps_reduced) {
@@ -93,8 +101,7 @@ inline strided pending_leaf(const job_result& result, bool keeps_reduced) {
 // Points a pending leaf at the storage of its job's results for a box.
 inline strided settled(const strided& leaf, int rank, const index_t* box, std::byte* storage) {
   const job_result& result = awaited(leaf);
-  const strided dense =
-      result.maker->layout(static_cast<std::size_t>(&result - result.maker->results.data()), box, storage);
+  const strided dense = result.maker->layout(result.maker->number_of(result), box, storage);
   strided real{dense.data, dense.size, {}};
   for (int axis = 0; axis < rank; ++axis) {
     if (leaf.stride[axis] > 0) real.stride[axis] = dense.stride[leaf.stride[axis] - 1];

@@ -15,23 +15,37 @@ class small_call {
   bool admits(const Job& work) {
     if (product(work.extents) > tuning::small_deferred_elements) return false;
     for (const strided& leaf : work.inputs) {
-      if (!leaf.is_pending || storage_of(awaited(leaf).maker) != nullptr) continue;
-      const Job& maker = *awaited(leaf).maker;
-      if (product(maker.extents) == 0 || !admits(maker)) return false;
-      const index_t bytes = maker.bytes(maker.extents.data());
-      if (count_ == tuning::small_deferred_jobs || used_ + bytes > tuning::small_deferred_bytes) return false;
-      jobs_[count_++] = {&maker, room_ + std::exchange(used_, used_ + bytes)};
+      if (leaf.is_pending && !add(*awaited(leaf).maker)) return false;
     }
     return true;
   }
 
-  // Only the root writes to the outputs, and so every check comes before that.
-  void run(const Job& root, std::span<const strided> outputs, const executor_ref& executor) const {
+  // The same, and then that job itself.
+  bool add(const Job& maker) {
+    if (storage_of(&maker) != nullptr) return true;
+    if (product(maker.extents) == 0 || !admits(maker)) return false;
+    const index_t bytes = maker.bytes(maker.extents.data());
+    if (count_ == tuning::small_deferred_jobs || used_ + bytes > tuning::small_deferred_bytes) return false;
+    jobs_[count_++] = {&maker, room_ + std::exchange(used_, used_ + bytes)};
+    return true;
+  }
+
+  void run_listed(const executor_ref& executor) const {
     for (const auto& [work, storage] : std::span(jobs_, count_)) {
       if (work->check != nullptr) require(work->check(work->self, executor));
       run_job(*work, storage, {}, executor);
     }
+  }
+
+  // Only the root writes to the outputs, and so every check comes before that.
+  void run(const Job& root, std::span<const strided> outputs, const executor_ref& executor) const {
+    run_listed(executor);
     run_job(root, nullptr, outputs, executor);
+  }
+
+  [[nodiscard]] std::byte* first_of(const job_result& result) const {
+    const Job& maker = *result.maker;
+    return storage_of(&maker) + maker.bytes_before(maker.number_of(result), maker.extents.data());
   }
 
  private:
@@ -48,8 +62,10 @@ class small_call {
     auto* const operands = AXFOLD_STACK_ARRAY(strided, count);
     strided* next = operands;
     for (const strided& leaf : work.inputs) {
-      const Job* const maker = leaf.is_pending ? awaited(leaf).maker : nullptr;
-      *next++ = maker != nullptr ? settled(leaf, work.rank(), maker->extents.data(), storage_of(maker)) : leaf;
+      if (const Job* const maker = leaf.is_pending ? awaited(leaf).maker : nullptr)
+        new (next++) strided(settled(leaf, work.rank(), maker->extents.data(), storage_of(maker)));
+      else
+        *next++ = leaf;
     }
     *next++ = {};
     std::copy(outputs.begin(), outputs.end(), next);

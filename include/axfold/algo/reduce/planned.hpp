@@ -4,6 +4,7 @@
 #include <axfold/algo/deferred/evaluation.hpp>
 #include <axfold/algo/reduce/reduction.hpp>
 #include <axfold/cpu/reduce/driver.hpp>
+#include <axfold/cpu/reduce/line_kernel.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -22,12 +23,37 @@ AXFOLD_SETUP inline void reduce_into(std::span<strided> operands, std::size_t in
   run_reduction(plan, steps, executor, store_last);
 }
 
-// A deferred reduction, on a box of its slices. The operands are those of a job.
-template <class Op, class Source, int Rank>
-void reduce_box(const reduction<Op, Source, Rank>& call, const auto& results, std::span<strided> operands,
+// The types of a call end here. The operands are those of a plan.
+template <int Rank, std::size_t Count>
+AXFOLD_SETUP void run_in_kernels(const reduction_steps& steps, const std::array<leaf<Rank>, Count>& operands,
+                                 const simple_call& simple, const reduction_shape& shape,
+                                 const executor_ref& executor) {
+  const bool is_one_tile =
+      simple.exists && simple.elements() < tuning::parallel_elements && simple.reduced.extent <= order::block_length;
+  if (is_one_tile && reduce_in_place(operands, simple, steps)) return;
+  auto erased = erase(operands);
+  if (is_one_tile && simple.kept.extent <= steps.kernels->tile_slices)
+    reduce_one_tile(erased, simple, steps);
+  else
+    reduce_into(erased, steps.formats.size(), shape, steps, executor);
+}
+
+// A deferred reduction, on a box of its slices. The operands are those of a job, whose outputs are scratch.
+template <class Op, class Source, int Rank, class Results>
+void reduce_box(const reduction<Op, Source, Rank>& call, const Results& results, std::span<strided> operands,
                 index_span box, const executor_ref& executor) {
-  reduce_into(operands, call.inputs, {box, call.reduced},
-              reduction_steps::of(call.work, result_store::of<Source>(results)), executor);
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    std::array<leaf<Rank>, sizeof...(I)> typed{leaf<Rank>::of(operands[I])...};
+    std::get<Source::leaves::size>(typed) = {};
+    simple_call simple;
+    for (int axis = 0; axis < Rank; ++axis) {
+      simple.add({box.data()[axis], axis}, contains(call.reduced, axis), Op::traits.position_bytes > 0,
+                 std::get<I>(typed)...);
+    }
+    simple.exists = simple.exists && simple.elements() > 0;
+    run_in_kernels(reduction_steps::of(call.work, result_store::of<Source>(results)), typed, simple,
+                   {box, call.reduced}, executor);
+  }(std::make_index_sequence<Source::leaves::size + 1 + Results::outputs::size>{});
 }
 
 template <class Op, class Source, int Rank, class... Outputs>

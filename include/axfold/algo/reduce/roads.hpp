@@ -11,21 +11,6 @@ template <class Op, class Source>
 inline constexpr bool fits_line =
     sizeof(state_t<Op, 1>) <= tuning::line_state_bytes && Source::leaves::size <= tuning::line_leaves;
 
-// The types of a call end here. The operands are those of a plan.
-template <int Rank, std::size_t Count>
-AXFOLD_SETUP void run_in_kernels(const reduction_steps& steps, const std::array<leaf<Rank>, Count>& operands,
-                                 const simple_call& simple, const reduction_shape& shape,
-                                 const executor_ref& executor) {
-  const bool is_one_tile =
-      simple.exists && simple.elements() < tuning::parallel_elements && simple.reduced.extent <= order::block_length;
-  if (is_one_tile && reduce_in_place(operands, simple, steps)) return;
-  auto erased = erase(operands);
-  if (is_one_tile && simple.kept.extent <= steps.kernels->tile_slices)
-    reduce_one_tile(erased, simple, steps);
-  else
-    reduce_into(erased, steps.formats.size(), shape, steps, executor);
-}
-
 // The outputs have the operand's axes. What goes out of line is a copy, so that the rest can stay in registers.
 template <call_facts Known, class Op, class Source, int Rank, class Results, class... Outputs, std::size_t... I,
           int... Axis>

@@ -3,6 +3,7 @@
 
 #include <axfold/cpu/map/gathered_rows.hpp>
 #include <axfold/cpu/simd/stream.hpp>
+#include <axfold/cpu/tuning.hpp>
 #include <axfold/expr/pending.hpp>
 #include <axfold/plan/scatter_tuning.hpp>
 
@@ -44,28 +45,37 @@ struct mapping {
     const bool ragged = (last_lane & (width - 1)) != 0;
     cursor row = cursor::first(block.operands);
     alignas(64) typename cursor::room copies;
-    alignas(64) std::byte last[width * size]{};
+    const bool is_long = size >= 4 && !is_slow<Formula> && block.lanes >= tuning::aligned_map_lanes && !block.streams;
+    alignas(64) std::byte ends[2][width * size];
     for (index_t r = 0; r < block.rows; ++r, row = row.moved(row_strides)) {
       const cursor first = row.filled(strides, copies);
       std::byte* const to = out.data + r * out.row_stride;
-      // The last pack may overlap the one before, so it is read before that is written.
-      if (ragged) store(last, local.template at<0, width>(first.moved(strides, last_lane)));
+      // The last pack may overlap the one before, so it is read before that is written. So may the first of a long row,
+      // after which no store crosses a cache line.
+      const index_t head = is_long ? (-std::bit_cast<index_t>(to) & (cache_line - 1)) / size : 0;
+      const int apart = head > 0 ? 2 : ragged;
+#pragma GCC unroll 1
+      for (int end = 0; end < apart; ++end)
+        store(ends[end], local.template at<0, width>(first.moved(strides, end == 0 ? last_lane : 0)));
       [[maybe_unused]] const bool streaming = may_stream && block.streams && !ragged && can_stream_to(to);
-      [[maybe_unused]] const index_t next = defers<Formula> ? block.next + r * block.next_stride : 0;
-      index_t i = 0;
+      const index_t next = defers<Formula> ? block.next + r * block.next_stride : 0;
+      index_t i = head;
       do {
         const auto result = local.template at<0, width>(first.moved(strides, i));
-        if constexpr (defers<Formula>) prefetch(nullptr, next + i * size);
-        if constexpr (may_stream) {
-          if (streaming) {
-            stream(to + i * size, result);
-            continue;
+        if (next != 0) {
+          prefetch(nullptr, next + i * size);
+          if constexpr (may_stream) {
+            if (streaming) {
+              stream(to + i * size, result);
+              continue;
+            }
+            prefetch(to, i * size + tuning::store_ahead_bytes);
           }
-          prefetch(to, i * size + tuning::store_ahead_bytes);
         }
         store(to + i * size, result);
       } while ((i += width) <= last_lane);
-      if (ragged) std::memcpy(to + last_lane * size, last, sizeof(last));
+      if (apart > 0) std::memcpy(to + last_lane * size, ends[0], sizeof(ends[0]));
+      if (apart > 1) std::memcpy(to, ends[1], sizeof(ends[1]));
     }
   }
 
