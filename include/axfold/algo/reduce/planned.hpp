@@ -51,6 +51,11 @@ void reduce_box(const reduction<Op, Source, Rank>& call, const Results& results,
                  std::get<I>(typed)...);
     }
     simple.exists = simple.exists && simple.elements() > 0;
+    if constexpr (has_quick_line<Source, Results> && Source::leaves::size <= tuning::line_leaves) {
+      if (simple.exists && simple.kept.extent == 1 &&
+          write_dense_line(call.work.source, results, typed, simple.reduced))
+        return;
+    }
     run_in_kernels(reduction_steps::of(call.work, result_store::of<Source>(results)), typed, simple,
                    {box, call.reduced}, executor);
   }(std::make_index_sequence<Source::leaves::size + 1 + Results::outputs::size>{});

@@ -47,7 +47,7 @@ AXFOLD_AT_CALL leaf<Rank> aligned(const view<T, From>& given, const dims<Rank>& 
     }
   }
   if (fits) return found;
-  return aligned_with_ones(out, out_extents, extents, reduced);
+  return leaf<Rank>::of(aligned_with_ones(leaf<From>::of(out), out_extents, extents, reduced));
 }
 
 template <class Op, class Source, int Rank>

@@ -55,10 +55,11 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
   for (index_t repeat = 0, repeats = task.repeats; repeat < repeats; ++repeat, start.step(to_next_repeat)) {
     cursor first = start;
     for (index_t lane = 0;;) {
+      cursor later = first;
+      later.step({{ahead}});
       const auto block = make_column_block<N, Longest>(rows, [&](index_t i) {
-        const cursor at = first.moved(to_next_row, i);
-        if constexpr (!is_short) at.template prefetch_first<N>(ahead);
-        return source.template at<N>(at);
+        if constexpr (!is_short) later.moved(to_next_row, i).template prefetch_first<N>(0);
+        return source.template at<N>(first.moved(to_next_row, i));
       });
       if constexpr (!Results::template has_fast_finish<Source::masked>) {
         results.write_block(block, rows, 0, to, lane);

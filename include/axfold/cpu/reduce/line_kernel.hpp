@@ -161,6 +161,20 @@ AXFOLD_FLATTEN AXFOLD_OUT_OF_LINE auto quick_line(Cursor first, index_t length, 
   return finished_dense_line(first, length, source, results);
 }
 
+// The long form of that, for a caller that has other kernels to fall back on. The operands are those of a plan.
+template <class Source, class Results, int Rank, std::size_t Count>
+AXFOLD_KERNEL bool write_dense_line(const Source& source, const Results& results,
+                                    const std::array<leaf<Rank>, Count>& operands, loop reduced) {
+  constexpr int width = decltype(results.op)::traits.width;
+  const auto task = [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return line_task<Source, Results>(operands, reduced, no_loop, std::get<Source::leaves::size + 1 + I>(operands)...);
+  }(std::make_index_sequence<Results::outputs::size>{});
+  return task.length > 2 * order::longest_sequence && task.length <= order::block_length &&
+         decltype(task.first)::is_contiguous(task.along) &&
+         results.write_fast(fold_dense_line<width, true>(first_fold(results.op), source, task.first, task.length),
+                            doubles<1>(task.length), task.to, 0);
+}
+
 // One line of any length, which is read before its results are written.
 template <class Source, class Results, class Cursor>
 AXFOLD_AT_CALL auto reduced_line(const Source& source, const Results& results, const Cursor& first,

@@ -54,7 +54,7 @@ struct tile_runner {
       const index_t layer = repeats > 1 && !steps.formats.empty() ? absolute(leaves[0].repeat) : 0;
       const index_t ahead = layer > 0 && layer <= tuning::direct_layer_bytes
                                 ? layer * divide_up(tuning::rows_ahead_bytes, layer)
-                                : tuning::columns_ahead_bytes;
+                                : tuning::columns_ahead_bytes / 2;
       return (length > order::longest_sequence ? steps.store.reduce_low : steps.store.reduce_short)(
           steps.fold_over, steps.store.writer, {leaves, repeats, length, lanes, targets, ahead});
     };

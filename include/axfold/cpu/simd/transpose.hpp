@@ -11,6 +11,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <index_t Size, class Vector>
 AXFOLD_INLINE Vector pick_lanes(Vector a, Vector b, Vector index) {
   const auto raw = [](Vector x) { return reinterpret_cast<vector_t<long long, sizeof(Vector) / 8>>(x); };
+  if constexpr (Size == 1) return reinterpret_cast<Vector>(_mm512_permutex2var_epi8(raw(a), raw(index), raw(b)));
   return reinterpret_cast<Vector>(Size == 2   ? _mm512_permutex2var_epi16(raw(a), raw(index), raw(b))
                                   : Size == 4 ? _mm512_permutex2var_epi32(raw(a), raw(index), raw(b))
                                               : _mm512_permutex2var_epi64(raw(a), raw(index), raw(b)));
@@ -144,11 +145,14 @@ class transposer {
   AXFOLD_INLINE static index_t leading(std::byte* to, index_t pitch, const std::byte* from, index_t stride,
                                        index_t runs, index_t length) {
     const bool touching = stride == length * Size;
-    if constexpr (register_bytes == 64 && Size > 1) {
+    constexpr bool picks = register_bytes == 64 && (Size > 1 || AXFOLD_HAS(__AVX512VBMI__) == 1);
+    if constexpr (picks) {
       if (touching && runs >= width) {
         if (length == 2) return pick_pixels<1>(to, pitch, from, runs, 2);
         if (length == 3 || length == 4) return pick_pixels<2>(to, pitch, from, runs, length);
-        if (length == 5 || length == 6) return pick_pixels<3>(to, pitch, from, runs, length);
+        if constexpr (Size > 1) {  // a byte cannot number the lanes of more registers
+          if (length == 5 || length == 6) return pick_pixels<3>(to, pitch, from, runs, length);
+        }
       }
     } else if (touching) {
       if (length == 2) return zip_pixels<2>(to, pitch, from, runs);
@@ -156,7 +160,9 @@ class transposer {
       if constexpr (width > 4 || XSIMD_WITH_NEON64) {
         if (length == 4) return zip_pixels<4>(to, pitch, from, runs);
       }
-      if constexpr (Size <= 4 && register_bytes > 16) {
+    }
+    if constexpr (Size <= (picks ? 1 : 4) && register_bytes > 16) {
+      if (touching) {
         if (length == 5) return zip_pixels<5>(to, pitch, from, runs);
         if (length == 6) return zip_pixels<6>(to, pitch, from, runs);
         if (length == 7) return zip_pixels<7>(to, pitch, from, runs);
