@@ -59,6 +59,9 @@ constexpr bool overreading_pays(index_t columns, index_t rows) {
   return columns >= 3 && columns * rows >= 12 && rows < 40 * columns;
 }
 
+// Where the fast fold of short slices does not suffice, it is not tried on the next either: such data comes in runs.
+inline constexpr index_t doubtful_packs = 16;
+
 // Rows that go to the outputs directly are folded this many at a time.
 inline constexpr index_t direct_row_slices = 128;
 

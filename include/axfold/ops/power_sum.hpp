@@ -102,11 +102,25 @@ struct power_sum {
   struct in_ratio : adding_slowly<real, twofold_lanes> {
     any_power power;
 
-    AXFOLD_INLINE auto lift(const auto& x, const auto& largest) const {
-      const auto ratio = abs(convert<work>(x)) / largest;
+    template <class Lanes>
+    AXFOLD_INLINE auto lift(const auto& x, Lanes largest) const {
+      Lanes size = abs(convert<work>(x));
+      // The quotient is the same, and far quicker without subnormal numbers.
+      if (const auto is_tiny = largest < rescaling<real>::low; any_lane(is_tiny))
+        size = select(is_tiny, scaled_up(size), size), largest = select(is_tiny, scaled_up(largest), largest);
+      const Lanes ratio = size / largest;
       return in_ratio::as_term(power.is_whole() ? power.whole_power(ratio) : power.raise(ratio));
     }
   };
+
+  // A subnormal number borrows a leading digit meanwhile.
+  template <class Lanes>
+  AXFOLD_INLINE static Lanes scaled_up(const Lanes& size) {
+    constexpr real least = std::numeric_limits<real>::min();
+    const Lanes borrowed = keep(size < least, Lanes(least));
+    return reinterpret<real>(signed_bits(size) | signed_bits(borrowed)) * rescaling<real>::up -
+           borrowed * rescaling<real>::up;
+  }
 
   AXFOLD_INLINE static auto is_usable(const auto& largest) { return isfinite(largest) & (largest > 0); }
 

@@ -20,18 +20,22 @@ struct direct_task {
 // Returns how many repeats are done. The others need states after all.
 using direct_kernel = index_t (*)(const void* fold_over, const void* writer, const direct_task&);
 
-// A pack of short slices, with all that the op has.
+// Some packs of short slices, with all that the op has.
 template <int N, class Results, class Source, class Cursor>
-AXFOLD_KERNEL void reduce_short_pack(const Source& source, const Results& results, const direct_task& task,
-                                     Cursor first, index_t repeat, index_t lane) {
+AXFOLD_KERNEL void reduce_short_packs(const Source& source, const Results& results, const direct_task& task,
+                                      Cursor first, index_t repeat, index_t lane, index_t packs) {
   const auto to_next_row = Cursor::along(task.leaves, &leaf_rows::row);
+  const auto to_next_pack = Cursor::along(task.leaves, &leaf_rows::pack);
+  const index_t rows = task.rows;
   const auto row = [&](index_t i) { return source.template at<N>(first.moved(to_next_row, i)); };
   using state = state_t<decltype(results.op), N>;
-  alignas(64) std::byte room[sizeof(state)];
-  store_state<N>({room, N}, 0,
-                 state(reduce_block(results.op, make_column_block<N, order::longest_sequence>(task.rows, row))));
+  alignas(64) std::byte room[tuning::doubtful_packs * sizeof(state)];
+  const state_array states{room, tuning::doubtful_packs * N};
+  for (index_t i = 0; i < packs; ++i, first.step(to_next_pack))
+    store_state<N>(states, i * N,
+                   state(reduce_block(results.op, make_column_block<N, order::longest_sequence>(rows, row))));
   const auto to = Results::moved(Results::dense(task.outputs, repeat), lane);
-  write_array<Results, N>(&results, {room, N}, N, task.rows, to.data());
+  write_array<Results, N>(&results, states, packs * N, rows, to.data());
 }
 
 // For slices of up to `Longest` elements. Unless they are short, it gives up at one for which the
@@ -64,10 +68,14 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
       if constexpr (!Results::template has_fast_finish<Source::masked>) {
         results.write_block(block, rows, 0, to, lane);
       } else if (!results.write_fast(block.fold(first_fold(results.op)), doubles<N>(rows), to, lane)) [[unlikely]] {
-        if constexpr (!is_short)
+        if constexpr (!is_short) {
           return repeat;
-        else
-          reduce_short_pack<N>(work.source, *static_cast<const Results*>(writer), task, first, repeat, lane);
+        } else {
+          const index_t more = std::min((last - lane) / N, tuning::doubtful_packs - 1);
+          reduce_short_packs<N>(work.source, *static_cast<const Results*>(writer), task, first, repeat, lane, more + 1);
+          first.step(to_next_pack, more);
+          lane += more * N;
+        }
       }
       if (lane == last) break;
       first.step(to_next_pack);
