@@ -121,7 +121,7 @@ struct quantile_kernel {
         }
       }
     }
-    const index_t pitch = over_up(slices.count, width) * width;
+    const index_t pitch = round_up(slices.count, width);
     const lanes top = extreme_step<false>::start<T>();
     for (index_t slice = 0; slice < slices.count; slice += width) {
       lanes rows[tuning::longest_network];

@@ -78,7 +78,7 @@ inline pieces cut_evenly(index_t length, index_t most, index_t unit) {
 AXFOLD_SETUP inline void count_tiles(schedule& cut, const reduction_plan& plan, const tile_limits& limits) {
   cut.tiles = cut.columns.count() * cut.layers.count() * plan.outer.steps_from(0);
   cut.capacity = cut.columns.size * cut.layers.size + 2 * limits.width;
-  cut.part_bytes = divide_up(cut.capacity * limits.state_bytes, 64) * 64;
+  cut.part_bytes = round_up(cut.capacity * limits.state_bytes, 64);
 }
 
 AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, const tile_limits& limits,

@@ -123,4 +123,7 @@ constexpr index_t over(index_t total, index_t power) {
 }
 constexpr index_t over_up(index_t total, index_t power) { return over(total + power - 1, power); }
 
+// To a multiple of a power of two.
+constexpr index_t round_up(index_t total, index_t power) { return (total + power - 1) & -power; }
+
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -57,7 +57,7 @@ struct job {
     index_t bytes = 0;
     // Capped, so that a size that no memory could hold fails to allocate and does not overflow.
     for (const job_result& each : results.first(result))
-      bytes += divide_up(std::min(slices, index_t{1} << 50) * each.size, 64) * 64;
+      bytes += round_up(std::min(slices, index_t{1} << 50) * each.size, 64);
     return bytes;
   }
 

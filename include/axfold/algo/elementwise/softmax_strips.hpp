@@ -72,7 +72,7 @@ struct softmax_runner {
     const index_t full_strips = divide_up(across.extent - ragged, strip);
     const index_t strips = full_strips + (ragged > 0 ? 1 : 0);
     const index_t staged = direct_out ? 0 : std::min(strip, across.extent - ragged);
-    const index_t room = divide_up(std::max(staged, ragged > 0 ? lanes : 0) * length * size, 64) * 64;
+    const index_t room = round_up(std::max(staged, ragged > 0 ? lanes : 0) * length * size, 64);
     return {kept, direct_in, direct_out, strip, ragged, full_strips, strips, strips * kept.steps_from(1), room};
   }
 
@@ -103,7 +103,7 @@ struct softmax_runner {
   void run_strip(std::array<strided, Inputs + 1>& part, const std::array<index_t, 2>& extents, bool direct_in,
                  bool direct_out, std::byte* scratch) const {
     const auto [count, length] = extents;
-    const index_t padded = divide_up(count, lanes) * lanes;
+    const index_t padded = round_up(count, lanes);
     const strided out = part.back();
     const strided to =
         direct_out ? out : strided{scratch, size, {by_rows ? length * size : size, by_rows ? size : padded * size}};

@@ -45,8 +45,6 @@ class line_driver {
   }
 
  private:
-  static index_t whole_lines(index_t bytes) { return over_up(bytes, cache_line) * cache_line; }
-
   void choose_direction() {
     if (kernels_.in_columns == nullptr || kept_[0].extent < kernels_.width) return;
     const auto lies_along = [&](const strided& out) { return out.stride[work_.axis] == out.size; };
@@ -73,7 +71,7 @@ class line_driver {
     chunk_ = kernels_.unit * std::max(fitting, kernels_.overlap > 0 ? tuning::windows_in_chunk : 1);
     if (!by_columns_ && lines > 1) chunk_ = length_;
     const auto bytes_for = [&](index_t size) {
-      return whole_lines(lines * std::min(length_, chunk_ + kernels_.overlap) * size);
+      return round_up(lines * std::min(length_, chunk_ + kernels_.overlap) * size, cache_line);
     };
     const auto buffer_for = [&](const erased_operand* x) {
       const bool is_copied = x != nullptr && !x->in_place(0, by_columns_ ? kept_[0] : loop{length_, work_.axis}, false);
@@ -83,8 +81,8 @@ class line_driver {
     results_start_ = scratch_start_ = valid_start_ + buffer_for(work_.valid);
     for (const strided& out : work_.outputs) scratch_start_ += transposes_ ? bytes_for(out.size) : 0;
     if (scratch_start_ == 0) chunk_ = length_;
-    task_bytes_ = scratch_start_ + whole_lines(kernels_.scratch_bytes *
-                                               (by_columns_ ? over_up(lines, kernels_.width) * kernels_.width : 1));
+    task_bytes_ = scratch_start_ +
+                  round_up(kernels_.scratch_bytes * (by_columns_ ? round_up(lines, kernels_.width) : 1), cache_line);
   }
 
   AXFOLD_OUT_OF_LINE void run_strip(index_t number, std::byte* scratch) const {

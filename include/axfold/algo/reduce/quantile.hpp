@@ -22,8 +22,8 @@ void copy_slices(const erased_operand& values, const erased_operand* valid, cons
   const index_t fitting = tuning::copied_slice_bytes / values.size() / std::max<index_t>(length, 1);
   const pieces groups{kept[0].extent,
                       std::min(kept[0].extent, side_by_side ? fitting & -16 : std::max<index_t>(fitting, 1)), 1};
-  const auto padded = [&](index_t slices) { return side_by_side ? over_up(slices, 16) * 16 : slices; };
-  const index_t elements = over_up(padded(groups.size) * length, cache_line) * cache_line;
+  const auto padded = [&](index_t slices) { return side_by_side ? round_up(slices, 16) : slices; };
+  const index_t elements = round_up(padded(groups.size) * length, cache_line);
   const index_t task_bytes = elements * (values.size() + (valid != nullptr ? 1 : 0));
   const index_t total = groups.count() * kept.steps_from(1);
   const index_t tasks = std::clamp<index_t>(shape.slices() * length / (tuning::parallel_elements / 8), 1,

@@ -27,7 +27,7 @@ class scatter_driver {
     share_among(std::clamp<index_t>(product(work.extents) / work.length() * part_length / tuning::parallel_elements, 1,
                                     threads));
     if (layout_.states == with_state::listed) {
-      tile_bytes_ = divide_up(layout_.rings.bytes(), cache_line) * cache_line;
+      tile_bytes_ = round_up(layout_.rings.bytes(), cache_line);
     } else if (layout_.states != with_state::none) {
       const index_t states = layout_.states == with_state::all
                                  ? divide_up(work.rule.extent, layout_.ranges) * plan_.chunk
@@ -35,7 +35,7 @@ class scatter_driver {
       index_t bytes = layout_.map.bytes() + states * work.states->slot_bytes(plan_.tile_lanes());
       if (layout_.states == with_state::crowded)
         bytes = std::max(bytes, shared_counters(work.rule.extent * plan_.chunk, work.length() * plan_.chunk));
-      tile_bytes_ = divide_up(bytes, cache_line) * cache_line;
+      tile_bytes_ = round_up(bytes, cache_line);
     }
     const index_t index_bytes = product(work.index_extents) * work.index->size();
     const index_t out_bytes = product(work.out_extents) * work.outputs[0].size;

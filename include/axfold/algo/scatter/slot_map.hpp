@@ -20,7 +20,7 @@ class key_table {
         entries_(static_cast<std::size_t>(hashed_ ? power_of_two_above(2 * used) : keys)) {}
 
   [[nodiscard]] index_t bytes() const {
-    return divide_up(static_cast<index_t>(entries_ * (sizeof(T) + (hashed_ ? 8 : 0))), 8) * 8;
+    return round_up(static_cast<index_t>(entries_ * (sizeof(T) + (hashed_ ? 8 : 0))), 8);
   }
 
   // Returns the end.
@@ -64,9 +64,7 @@ class slot_map {
         runs_(in_place ? keys : 0, updates) {}
 
   [[nodiscard]] index_t capacity() const { return capacity_; }
-  [[nodiscard]] index_t bytes() const {
-    return divide_up(own_bytes() + states_.bytes() + runs_.bytes(), cache_line) * cache_line;
-  }
+  [[nodiscard]] index_t bytes() const { return round_up(own_bytes() + states_.bytes() + runs_.bytes(), cache_line); }
 
   void place_at(std::byte* scratch) {
     head_ = reinterpret_cast<head*>(scratch);

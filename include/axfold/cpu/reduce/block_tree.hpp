@@ -69,8 +69,7 @@ class block_tree {
 
   // In whole packs.
   void copy_to(const state_array& to, const state_array& from) const {
-    copy_states(kernels_.member_sizes, to, from,
-                (slices_ + kernels_.traits.width - 1) & -index_t{kernels_.traits.width});
+    copy_states(kernels_.member_sizes, to, from, round_up(slices_, kernels_.traits.width));
   }
 
  private:

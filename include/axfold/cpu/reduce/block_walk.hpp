@@ -152,19 +152,27 @@ class column_walk {
     const bool one_loop = box.elements->count == 1;
     const bool has_gaps = !dense && !narrow && one_loop && !traits.exact && reader.is_contiguous(apart, {});
     if (!dense && !has_gaps && !(narrow && box.layers.extent < width)) return apart;
-    const bool long_runs = traits.long_runs && dense && one_loop;
-    row_shape shape{width, order::lanes, width, long_runs ? tuning::long_column_run : order::run_length,
-                    false, has_gaps};
-    for (; shape.group > 1; shape.group /= 2) {
-      const index_t lanes = shape.group * (has_gaps ? over_up(columns, width) * width : columns);
-      const index_t bytes = (levels_for(box, shape, traits.exact) + 1) * kernels.state_bytes + kernels.argument_bytes;
-      const bool pays = lanes <= (traits.exact ? tuning::widest_exact_group : tuning::widest_group) &&
-                        (!traits.exact || box.length >= shape.group * tuning::rows_per_exact_lane);
-      if (lanes * bytes <= tuning::lane_stack_bytes && (narrow || pays)) break;
-    }
-    if (traits.exact) shape.lanes = shape.group;
+    const index_t run_length = traits.long_runs && dense && one_loop ? tuning::long_column_run : order::run_length;
+    const row_shape grouped = widest_group(box, kernels, {width, order::lanes, width, run_length, false, has_gaps});
+    // A copy takes only groups that are a whole pack.
     const bool in_place = has_gaps || (dense && (traits.exact || one_loop));
-    return shape.group == 1 || (shape.group < width && (!in_place || shape.group * columns < width)) ? apart : shape;
+    return grouped.group > 1 && grouped.group * (in_place ? columns : 1) >= width ? grouped : apart;
+  }
+
+  // Halves the group until its states fit the stack and, unless its columns need it to fill a pack, until it pays.
+  static row_shape widest_group(const block_box& box, const fold_kernels& kernels, row_shape shape) {
+    const bool exact = kernels.traits.exact;
+    const index_t columns = box.columns.extent;
+    for (; shape.group > 1; shape.group /= 2) {
+      const index_t lanes = shape.group * (shape.has_gaps ? round_up(columns, shape.width) : columns);
+      const index_t bytes = (levels_for(box, shape, exact) + 1) * kernels.state_bytes + kernels.argument_bytes;
+      const bool pays =
+          exact ? lanes <= tuning::widest_exact_group && box.length >= shape.group * tuning::rows_per_exact_lane
+                : lanes <= tuning::widest_group;
+      if (lanes * bytes <= tuning::lane_stack_bytes && (columns < shape.width || pays)) break;
+    }
+    if (exact) shape.lanes = shape.group;
+    return shape;
   }
 
   // The position of each lane's element within its row.

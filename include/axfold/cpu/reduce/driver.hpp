@@ -26,8 +26,11 @@ class driver {
 
  private:
   AXFOLD_SETUP void spread(const executor_ref& executor, index_t count, void (driver::*work)(index_t) const) const {
-    if (count == 1) return (this->*work)(0);
     const index_t tasks = std::min(cut_.tasks, count);
+    if (tasks == 1) {
+      for (index_t i = 0; i < count; ++i) (this->*work)(i);
+      return;
+    }
     executor.parallel_for(tasks, [&](index_t task) {
       for (index_t i = share_start(count, tasks, task), end = share_start(count, tasks, task + 1); i < end; ++i)
         (this->*work)(i);

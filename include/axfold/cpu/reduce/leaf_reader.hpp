@@ -142,7 +142,7 @@ class leaf_reader {
 
     const std::byte* first = room;
     if (format_->is_converted()) {
-      const index_t padded = over_up(count, 16) * 16;
+      const index_t padded = round_up(count, 16);
       std::memset(room + count * size, 0, static_cast<std::size_t>((padded - count) * size));
       std::byte* const converted = room + padded * size;
       format_->steps[0](converted, room, padded);

@@ -54,7 +54,7 @@ AXFOLD_KERNEL bool is_spread(const std::byte* line, index_t length, index_t exte
   index_range<I> range(0, extent - 1);
   pack<I, 16> found = 0;
   alignas(64) std::byte class_of[tuning::screened_length];
-  const index_t padded = over_up(length, width) * width;
+  const index_t padded = round_up(length, width);
   store(class_of + padded - width, pack<std::int8_t, width>(-1));
   for (index_t next = 0; next < length; next += 16) {
     const index_t i = std::min(next, length - 16);
