@@ -65,6 +65,13 @@ struct leaf_cursor<Leaves, std::index_sequence<I...>> {
     ((at[I] -= (leaves[I].pack * lanes) >> std::countr_zero(unsigned{N})), ...);
   }
 
+  // Whether the pack from that lane on is the first of a cache line's worth of the first leaf.
+  template <int N>
+  AXFOLD_INLINE static bool starts_line(index_t lane) {
+    const index_t size = lanes(1).bytes[0];
+    return N * size >= cache_line || (lane * size & (cache_line - 1)) < N * size;
+  }
+
   // Asks for a pack of the first leaf, further on in memory.
   template <int N>
   AXFOLD_INLINE void prefetch_first([[maybe_unused]] index_t ahead) const {

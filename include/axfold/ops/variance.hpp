@@ -91,7 +91,8 @@ struct variance {
       const auto count = resize<double>(elements);
       const auto total = convert<wide>(sums.first);
       const auto miss = divided(total, raw_max(count, 1));
-      const auto rest = maximum(convert<double>(collapse(sums.second)) - dot(miss, total), 0);
+      const auto left = convert<double>(collapse(sums.second)) - dot(miss, total);  // never -0
+      const auto rest = fast_math ? maximum(left, 0) : raw_max(left, 0);
       state<Block::width> part{count, {}, {}, {}};
       if constexpr (is_single_precision<work>) {
         part.mean = convert<wide>(origin.centre) + miss;

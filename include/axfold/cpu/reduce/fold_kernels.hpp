@@ -78,8 +78,9 @@ class fold_kernel {
   AXFOLD_KERNEL static void along_rows(const void* erased, const fold_task& task) {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);  // no store can change this copy
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
-    const bool is_one_run = task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
-                            task.rows + task.has_tail <= order::run_length;
+    const bool is_one_run =
+        task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
+        task.rows + task.has_tail <= (Fold::traits.exact ? tuning::four_exact_rows : order::run_length);
     cursor first = cursor::first(task.leaves);
     for (index_t done = 0; done < task.repeats; done += N) {
       state lanes[N];
@@ -119,7 +120,8 @@ class fold_kernel {
         [&](const Argument&... argument) {
           index_t left = Fold::traits.long_runs ? task.rows : order::run_length;
           do {
-            if (task.ahead != 0) run.fetch_eight(lane < task.last_ahead ? task.ahead : task.next_ahead);
+            if (task.ahead != 0 && cursor::template starts_line<N>(lane))
+              run.fetch_eight(lane < task.last_ahead ? task.ahead : task.next_ahead);
             run.add_eight(argument...);
           } while ((left -= order::run_length) > 0);
         }(load_state<N, Argument>(task.arguments, lane)...);
@@ -165,6 +167,7 @@ class fold_kernel {
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
   static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
+  static constexpr bool splits_runs = Fold::traits.long_runs && !has_positions;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
 
   struct tail {
@@ -224,10 +227,9 @@ class fold_kernel {
     AXFOLD_INLINE void add_eight(const Argument&... argument) {
       if constexpr (unrolled) {
         // In a long run, each row would wait for the one before.
-        [[maybe_unused]] const auto before =
-            Fold::traits.long_runs ? std::exchange(sum, identity_at<N>(work.fold)) : sum;
+        [[maybe_unused]] const auto before = splits_runs ? std::exchange(sum, identity_at<N>(work.fold)) : sum;
         each_of_eight(at, [&](const cursor& row) { add_row(row, argument...); });
-        if constexpr (Fold::traits.long_runs) sum = work.fold.combine(before, sum);
+        if constexpr (splits_runs) sum = work.fold.combine(before, sum);
       } else {
         add_rows(order::run_length, argument...);
       }
