@@ -15,7 +15,7 @@ inline constexpr index_t large_state_bytes = 64;
 // Of the fold's stack, the copies of leaves that are not contiguous: half of the smallest L1.
 inline constexpr index_t copied_bytes = 17 * 1024;
 // Those of short slices are smaller still, since the next are fetched meanwhile.
-inline constexpr index_t transposed_bytes = 12 * 1024;
+inline constexpr index_t transposed_bytes = 16 * 1024;
 // Copies that join layers keep at least this many lanes, or their calls would cost more than their elements.
 inline constexpr index_t least_copied_lanes = 128;
 

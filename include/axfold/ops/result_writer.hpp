@@ -102,14 +102,19 @@ struct result_writer {
       return !has_fast_fold<Op> && !Op::traits.rereads;
   }();
 
-  // The same for slices that are one block, from the result of that fold. False if it does not suffice.
+  // Whether the result of that fold does not suffice for some slice.
+  AXFOLD_INLINE bool doubts([[maybe_unused]] const auto& folded) const {
+    if constexpr (finishes_fast<Op> && requires { op.is_doubtful(folded); })
+      return __builtin_expect(any_lane(op.is_doubtful(folded)), 0) != 0;
+    else
+      return false;
+  }
+
+  // Writes slices that are one block, from a result that it does not doubt.
   template <class State, int N>
-  AXFOLD_INLINE bool write_fast(const State& folded, const doubles<N>& count, const targets& to, index_t first,
+  AXFOLD_INLINE void write_fast(const State& folded, const doubles<N>& count, const targets& to, index_t first,
                                 index_t lanes = N) const {
     if constexpr (finishes_fast<Op>) {
-      if constexpr (requires { op.is_doubtful(folded); }) {
-        if (__builtin_expect(any_lane(op.is_doubtful(folded)), 0) != 0) return false;
-      }
       if constexpr (requires { op.count_in(folded); })
         write_all(as_results<Op>(op.finish_fast(folded, count)), op.count_in(folded), to, first, lanes, each_output{});
       else if constexpr (one_of<float, typename Writers::type...> && requires { op.finish_as_float(folded, count); })
@@ -119,7 +124,6 @@ struct result_writer {
     } else {
       write(folded, count, to, first, lanes);
     }
-    return true;
   }
 
   // The same for a block in registers that holds all of its slices. Each has `length` elements before any mask, and
@@ -129,8 +133,7 @@ struct result_writer {
                                  index_t first, index_t lanes = Block::width) const {
     const auto folded = block.fold(first_fold(op));
     if constexpr (has_fast_finish<Block::masked> && Op::traits.position_bytes == 0) {
-      if (write_fast(folded, doubles<Block::width>(length), to, first, lanes)) [[likely]]
-        return;
+      if (!doubts(folded)) return write_fast(folded, doubles<Block::width>(length), to, first, lanes);
     }
     const auto state = renumbered(reduce_block(op, block, folded), start);
     write(state, count_of<Block::width>(state, length), to, first, lanes);

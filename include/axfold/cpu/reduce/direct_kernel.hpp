@@ -67,7 +67,9 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
       });
       if constexpr (!Results::template has_fast_finish<Source::masked>) {
         results.write_block(block, rows, 0, to, lane);
-      } else if (!results.write_fast(block.fold(first_fold(results.op)), doubles<N>(rows), to, lane)) [[unlikely]] {
+      } else if (const auto folded = block.fold(first_fold(results.op)); !results.doubts(folded)) {
+        results.write_fast(folded, doubles<N>(rows), to, lane);
+      } else {
         if constexpr (!is_short) {
           return repeat;
         } else {
@@ -114,9 +116,9 @@ AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* write
     else
       fold_kernel<fold, Source, N>::along_rows(&work, rows);
     for (index_t i = 0; i < rows.repeats; i += N) {
-      if (!results.write_fast(load_state<N, state>({room, chunk}, i), doubles<N>(task.rows), to, done + i,
-                              std::min<index_t>(N, rows.repeats - i))) [[unlikely]]
-        return done + i;
+      const auto folded = load_state<N, state>({room, chunk}, i);
+      if (results.doubts(folded)) return done + i;
+      results.write_fast(folded, doubles<N>(task.rows), to, done + i, std::min<index_t>(N, rows.repeats - i));
     }
     for (leaf_rows& each : leaves) each.first += chunk * each.repeat;
   }

@@ -156,9 +156,9 @@ AXFOLD_FLATTEN AXFOLD_OUT_OF_LINE auto quick_line(Cursor first, index_t length, 
   if (length <= (Long ? width * order::run_length : 0)) __builtin_unreachable();
   typename Results::row outputs;
   const auto folded = fold_dense_line<width, Long>(first_fold(results.op), source, first, length);
-  if (results.write_fast(folded, doubles<1>(length), outputs.places(), 0)) [[likely]]
-    return outputs;
-  return finished_dense_line(first, length, source, results);
+  if (results.doubts(folded)) return finished_dense_line(first, length, source, results);
+  results.write_fast(folded, doubles<1>(length), outputs.places(), 0);
+  return outputs;
 }
 
 // The long form of that, for a caller that has other kernels to fall back on. The operands are those of a plan.
@@ -169,10 +169,13 @@ AXFOLD_KERNEL bool write_dense_line(const Source& source, const Results& results
   const auto task = [&]<std::size_t... I>(std::index_sequence<I...>) {
     return line_task<Source, Results>(operands, reduced, no_loop, std::get<Source::leaves::size + 1 + I>(operands)...);
   }(std::make_index_sequence<Results::outputs::size>{});
-  return task.length > 2 * order::longest_sequence && task.length <= order::block_length &&
-         decltype(task.first)::is_contiguous(task.along) &&
-         results.write_fast(fold_dense_line<width, true>(first_fold(results.op), source, task.first, task.length),
-                            doubles<1>(task.length), task.to, 0);
+  if (task.length < 2 * order::lanes || task.length > order::block_length ||
+      !decltype(task.first)::is_contiguous(task.along))
+    return false;
+  const auto folded = fold_dense_line<width, true>(first_fold(results.op), source, task.first, task.length);
+  if (results.doubts(folded)) return false;
+  results.write_fast(folded, doubles<1>(task.length), task.to, 0);
+  return true;
 }
 
 // One line of any length, which is read before its results are written.
@@ -205,13 +208,13 @@ AXFOLD_FLATTEN inline auto reduced_sequence(const Source& source, const Results&
       }
       return block.fold(first_fold(results.op));
     }();
-    if (length > 0 && results.write_fast(folded, doubles<1>(length), outputs.places(), 0)) [[likely]]
-      return outputs;
-    return finished_line<line>(first, step, length, source, results, typename Results::row{});
+    if (length == 0 || results.doubts(folded)) [[unlikely]]
+      return finished_line<line>(first, step, length, source, results, typename Results::row{});
+    results.write_fast(folded, doubles<1>(length), outputs.places(), 0);
   } else {
     finish_line(block, length, results, outputs.places());
-    return outputs;
   }
+  return outputs;
 }
 
 template <bool Long, bool IsOne, class Source, class Results>
@@ -247,9 +250,9 @@ AXFOLD_FLATTEN inline bool reduce_four_lines(const Source& source, const Results
     }(std::make_index_sequence<Source::leaves::size>{});
   });
   T found[4];
-  if (!results.write_fast(block.fold(first_fold(results.op)), doubles<4>(task.length),
-                          {lane_target{bytes_of(found), sizeof(T)}}, 0))
-    return false;
+  const auto folded = block.fold(first_fold(results.op));
+  if (results.doubts(folded)) return false;
+  results.write_fast(folded, doubles<4>(task.length), {lane_target{bytes_of(found), sizeof(T)}}, 0);
   for (index_t slice = 0; slice < task.slices; ++slice)
     std::memcpy(task.to[0].data + slice * task.to[0].stride, found + slice, sizeof(T));
   return true;

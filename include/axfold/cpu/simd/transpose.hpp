@@ -34,16 +34,28 @@ class transposer {
 
   AXFOLD_INLINE static void put(std::byte* to, vector lanes) { std::memcpy(to, &lanes, sizeof(lanes)); }
 
-  // 16 bytes from each of as many places, `step` apart, as fill a register. Within those, shuffles are cheap anywhere.
-  AXFOLD_INLINE static vector get_groups(const std::byte* from, [[maybe_unused]] index_t step) {
+  // The distances to the other parts of a register. g++ would reach each from the one before, at an instruction each.
+  struct spacing {
+    index_t once, twice, thrice;
+
+    AXFOLD_INLINE static spacing of(index_t step) { return {step, 2 * step, 3 * step}; }
+    AXFOLD_INLINE static spacing hidden(index_t step) {
+      spacing apart = of(step);
+      forget_origin(apart.twice), forget_origin(apart.thrice);
+      return apart;
+    }
+  };
+
+  // 16 bytes from each of as many places as fill a register. Within those, shuffles are cheap anywhere.
+  AXFOLD_INLINE static vector get_groups(const std::byte* from, [[maybe_unused]] spacing apart) {
     using part = vector_t<long long, 2>;
 #if XSIMD_WITH_AVX512BW
-    __m512i all = _mm512_inserti32x4(_mm512_castsi128_si512(get<part>(from)), get<part>(from + step), 1);
-    all = _mm512_inserti32x4(all, get<part>(from + 2 * step), 2);
-    return reinterpret_cast<vector>(_mm512_inserti32x4(all, get<part>(from + 3 * step), 3));
+    __m512i all = _mm512_inserti32x4(_mm512_castsi128_si512(get<part>(from)), get<part>(from + apart.once), 1);
+    all = _mm512_inserti32x4(all, get<part>(from + apart.twice), 2);
+    return reinterpret_cast<vector>(_mm512_inserti32x4(all, get<part>(from + apart.thrice), 3));
 #elif XSIMD_WITH_AVX2
     return reinterpret_cast<vector>(
-        _mm256_inserti128_si256(_mm256_castsi128_si256(get<part>(from)), get<part>(from + step), 1));
+        _mm256_inserti128_si256(_mm256_castsi128_si256(get<part>(from)), get<part>(from + apart.once), 1));
 #else
     return reinterpret_cast<vector>(get<part>(from));
 #endif
@@ -76,18 +88,43 @@ class transposer {
   // Reads 16 bytes of each of `width` runs. The elements from `First` to before `last` become rows.
   template <int First>
   AXFOLD_INLINE static void square(std::byte* to, index_t to_stride, const std::byte* from, index_t stride,
-                                   index_t last) {
+                                   spacing apart, index_t last) {
     forget_origin(to);
     forget_origin(from);
     vector v[group];
 #pragma GCC unroll 16
-    for (int i = 0; i < group; ++i) v[i] = get_groups(from + i * stride, group * stride);
+    for (int i = 0; i < group; ++i, forget_origin(from += stride)) v[i] = get_groups(from, apart);
     transpose<group>(v);
 #pragma GCC unroll 16
     for (int i = First; i < group; ++i) {
       if (i < last) put(to + (i - First) * to_stride, v[i]);
     }
   }
+
+#if XSIMD_WITH_AVX512BW
+  // Two of those side by side, from half as many loads.
+  AXFOLD_INLINE static void two_squares(std::byte* to, index_t to_stride, const std::byte* from, index_t stride,
+                                        spacing apart) {
+    const auto joined = [](const std::byte* low, const std::byte* high) {
+      using half = vector_t<long long, 4>;
+      return _mm512_maskz_inserti64x4(0xff, _mm512_castsi256_si512(get<half>(low)), get<half>(high), 1);
+    };
+    forget_origin(from);
+    vector v[2][group];
+#pragma GCC unroll 8
+    for (int i = 0; i < group; ++i, forget_origin(from += stride)) {
+      const __m512i first = joined(from, from + apart.once), second = joined(from + apart.twice, from + apart.thrice);
+      v[0][i] = reinterpret_cast<vector>(_mm512_maskz_shuffle_i64x2(0xff, first, second, 0x88));
+      v[1][i] = reinterpret_cast<vector>(_mm512_maskz_shuffle_i64x2(0xff, first, second, 0xdd));
+    }
+#pragma GCC unroll 2
+    for (auto& rows : v) {
+      transpose<group>(rows);
+#pragma GCC unroll 8
+      for (int i = 0; i < group; ++i, forget_origin(to += to_stride)) put(to, rows[i]);
+    }
+  }
+#endif
 
   // Runs that touch, such as points and pixels: 2 * width of them at a time.
   template <int Length>
@@ -105,7 +142,7 @@ class transposer {
       vector v[2 * Length];
 #pragma GCC unroll 14
       for (index_t i = 0; i < 2 * Length; ++i)
-        v[i] = get_groups(source + i / Length * width * Length * Size + i % Length * 16, Length * 16);
+        v[i] = get_groups(source + i / Length * width * Length * Size + i % Length * 16, spacing::of(Length * 16));
       transpose<2 * group>(v);
 #pragma GCC unroll 14
       for (index_t i = 0; i < 2 * Length; ++i) put(to + (i / 2 * pitch + r + i % 2 * width) * Size, v[i]);
@@ -176,20 +213,33 @@ class transposer {
     // The last square of a run ends with it, and is halved if that is enough.
     const index_t odd = length % group;
     const index_t whole = length - odd;
+    const spacing apart = spacing::hidden(group * stride);
     for (index_t next = 0; next < safe; next += width) {
       const index_t r = std::min(next, safe - width);
       const std::byte* const source = from + r * stride;
       std::byte* const target = to + r * Size;
-      if (stride > 0 && stride <= 2 * cache_line)
-        prefetch_lines(source, width * stride, tuning::transposed_ahead_bytes);
-      for (index_t j = 0; j != whole; j += group) {
-        square<0>(target + j * row_bytes, row_bytes, source + j * Size, stride, group);
+      // Each square asks for its share of later runs.
+      const auto ask = [&](index_t j) {
+        prefetch_lines(source, group * register_bytes, tuning::transposed_ahead_bytes + j * register_bytes);
+      };
+      index_t j = 0;
+#if XSIMD_WITH_AVX512BW
+      for (; Size > 1 && j + 2 * group <= length; j += 2 * group) {
+        ask(j), ask(j + group);
+        two_squares(target + j * row_bytes, row_bytes, source + j * Size, stride, apart);
       }
+#endif
+      for (; j != whole; j += group) {
+        ask(j);
+        square<0>(target + j * row_bytes, row_bytes, source + j * Size, stride, apart, group);
+      }
+      if (odd == 0) continue;
+      ask(j);
       const index_t last = std::max<index_t>(length - group, 0);
       if (odd > half || whole == 0)
-        square<0>(target + last * row_bytes, row_bytes, source + last * Size, stride, Size < 4 ? length : group);
-      else if (odd > 0)
-        square<half>(target + (last + half) * row_bytes, row_bytes, source + last * Size, stride, group);
+        square<0>(target + last * row_bytes, row_bytes, source + last * Size, stride, apart, Size < 4 ? length : group);
+      else
+        square<half>(target + (last + half) * row_bytes, row_bytes, source + last * Size, stride, apart, group);
     }
     return safe;
   }
