@@ -126,7 +126,7 @@ struct indexed_extremum {
 
   // Passes over NaNs, which its sum shows, and the sign of a zero. In a run, `b` is always the later element.
   struct race {
-    static constexpr op_traits traits{.exact = true, .position_bytes = sizeof(place), .long_runs = true};
+    static constexpr op_traits traits{.exact = true, .position_bytes = sizeof(place)};
 
     template <int N, bool InRun>
     struct state {

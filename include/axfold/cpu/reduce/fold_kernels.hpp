@@ -167,7 +167,6 @@ class fold_kernel {
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
   static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
-  static constexpr bool splits_runs = Fold::traits.long_runs && !has_positions;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
 
   struct tail {
@@ -227,9 +226,10 @@ class fold_kernel {
     AXFOLD_INLINE void add_eight(const Argument&... argument) {
       if constexpr (unrolled) {
         // In a long run, each row would wait for the one before.
-        [[maybe_unused]] const auto before = splits_runs ? std::exchange(sum, identity_at<N>(work.fold)) : sum;
+        [[maybe_unused]] const auto before =
+            Fold::traits.long_runs ? std::exchange(sum, identity_at<N>(work.fold)) : sum;
         each_of_eight(at, [&](const cursor& row) { add_row(row, argument...); });
-        if constexpr (splits_runs) sum = work.fold.combine(before, sum);
+        if constexpr (Fold::traits.long_runs) sum = work.fold.combine(before, sum);
       } else {
         add_rows(order::run_length, argument...);
       }
