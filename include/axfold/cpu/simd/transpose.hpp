@@ -220,7 +220,7 @@ class transposer {
       std::byte* const target = to + r * Size;
       // Each square asks for its share of later runs.
       const auto ask = [&](index_t j) {
-        prefetch_lines(source, group * register_bytes, tuning::transposed_ahead_bytes + j * register_bytes);
+        prefetch_lines(source, group * register_bytes, tuning::transposed_ahead_bytes + j * width * Size);
       };
       index_t j = 0;
 #if XSIMD_WITH_AVX512BW
