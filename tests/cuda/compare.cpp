@@ -49,6 +49,7 @@ TEST_CASE("every op has the CPU's bits") { compare(cpu_side::reduce_cases, gpu_s
 TEST_CASE("every option has the CPU's bits") { compare(cpu_side::option_cases, gpu_side::option_cases); }
 TEST_CASE("assign and the norms have the CPU's bits") { compare(cpu_side::compose_cases, gpu_side::compose_cases); }
 TEST_CASE("segments and scatters have the CPU's values") { compare(cpu_side::slot_cases, gpu_side::slot_cases); }
+TEST_CASE("random layouts have the CPU's bits") { compare(cpu_side::layout_cases, gpu_side::layout_cases); }
 TEST_CASE("plans have the CPU's values") { compare(cpu_side::plan_cases, gpu_side::plan_cases); }
 
 TEST_CASE("memory that the device cannot reach is refused") {

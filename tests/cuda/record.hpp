@@ -13,7 +13,8 @@ struct record {
 
 using records = std::vector<record>;
 
-#define AXFOLD_CASES records reduce_cases(), option_cases(), compose_cases(), slot_cases(), plan_cases();
+#define AXFOLD_CASES \
+  records reduce_cases(), option_cases(), compose_cases(), slot_cases(), layout_cases(), plan_cases();
 namespace cpu_side {
 AXFOLD_CASES
 }
