@@ -77,9 +77,14 @@ TEST_CASE("calls that check no index can be captured in a graph") {
   CHECK(gpu_side::replayed_graph().values == values{40'000, 60'000, 0, 60'000});
 }
 
+TEST_CASE("a thread takes more where there are enough of them") {
+  need_device();
+  CHECK(gpu_side::many_elements((1L << 22) + 1001).values == values{0x1p22 + 1009, 0x1p22 + 999});
+}
+
 TEST_CASE("a tensor may have more than 2^32 elements", "[huge]") {
   need_device();
-  CHECK(gpu_side::many_elements().values == values{0x1p32 + 1008, 0x1p32 + 998});
+  CHECK(gpu_side::many_elements((1L << 32) + 1000).values == values{0x1p32 + 1008, 0x1p32 + 998});
 }
 
 TEST_CASE("scratch is small, and is given back") {

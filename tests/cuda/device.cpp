@@ -84,9 +84,8 @@ record replayed_graph() {
   return made;
 }
 
-// 2^32 + 1,000 bytes of 1, of which the last but one is made 9. The results are their sum and its place.
-record many_elements() {
-  constexpr index_t count = (index_t{1} << 32) + 1000;
+// That many bytes of 1, of which the last but one is made 9. The results are their sum and its place.
+record many_elements(index_t count) {
   const std::unique_ptr<void, void (*)(void*)> memory(allocate(count), &release);
   const ax::view<std::uint8_t, 1> x(static_cast<std::uint8_t*>(memory.get()), {count});
   const buffer<index_t> sum(sevens<index_t>(0)), place(sevens<index_t>(0));

@@ -23,7 +23,7 @@ AXFOLD_CASES
 
 // What only a GPU has. device.cpp makes these calls.
 bool has_device();
-record missing_device(), unreachable_memory(), exhausted_memory(), replayed_graph(), many_elements(), scratch_bytes(),
-    quotients();
+record missing_device(), unreachable_memory(), exhausted_memory(), replayed_graph(), many_elements(long count),
+    scratch_bytes(), quotients();
 }  // namespace gpu_side
 #undef AXFOLD_CASES

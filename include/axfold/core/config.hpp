@@ -115,6 +115,8 @@ inline constexpr int max_rank = 8;
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+inline constexpr bool runs_on_gpu = AXFOLD_HAS(__CUDACC__);
+
 // Under -ffast-math or a part of it, the compiler may assume that there is no NaN, and may rewrite arithmetic.
 inline constexpr bool fast_math = AXFOLD_HAS(__FINITE_MATH_ONLY__) + AXFOLD_HAS(__ASSOCIATIVE_MATH__) +
                                       AXFOLD_HAS(__RECIPROCAL_MATH__) + AXFOLD_HAS(__NO_SIGNED_ZEROS__) >

@@ -6,7 +6,7 @@
 
 namespace axfold::detail::inline AXFOLD_ISA::gpu {
 
-// A thread takes a quad of the innermost loop. The output follows the leaves.
+// Some threads share each line of the innermost loop, and take its quads in turn. The output follows the leaves.
 template <class Formula>
 struct map_kernel {
   using leaves = typename Formula::leaves;
@@ -14,28 +14,36 @@ struct map_kernel {
   static constexpr std::size_t out = leaves::size;
 
   Formula formula;
-  numbered<out + 1> quads;
+  numbered<out + 1> starts;  // of the threads
   steps<out + 1> strides;
-  index_t line, count;
+  index_t line, threads;
 
   __device__ void operator()(index_t thread) const {
-    if (thread >= count) return;
-    const place<out + 1> first = quads.at(thread);
-    const index_t left = line - quads.loops.extents[0].divide(thread).remainder * quad_length;
+    if (thread >= threads) return;
+    const divisor& sharers = starts.loops.extents[0];
+    const index_t step = sharers.value() * quad_length;
+    place<out + 1> first = starts.at(thread);
+    index_t left = line - sharers.divide(thread).remainder * quad_length;
     if constexpr (!has_address_leaf<leaves>) {
       using inputs = leaf_quads<leaves, true>;
-      if (left >= quad_length && inputs::lie_at(first, strides) && results::lies_at(first[out], strides[out])) {
-        inputs x(first, strides);
-        results y;
+      if (inputs::lie_at(first, strides) && results::lies_at(first[out], strides[out])) {
+#pragma unroll 1
+        for (; left >= quad_length; left -= step, first = first.moved(strides, step)) {
+          inputs x(first, strides);
+          results y;
 #pragma unroll
-        for (int k = 0; k < quad_length; ++k) store(y[k], formula.template at<0, 1>(x[k]));
-        return y.write(first[out]);
+          for (int k = 0; k < quad_length; ++k) store(y[k], formula.template at<0, 1>(x[k]));
+          y.write(first[out]);
+        }
       }
     }
 #pragma unroll 1
-    for (index_t k = 0; k < quad_length && k < left; ++k) {
-      const place<out + 1> own = first.moved(strides, k);
-      store(own[out], formula.template at<0, 1>(own));
+    for (; left > 0; left -= step, first = first.moved(strides, step)) {
+#pragma unroll 1
+      for (index_t k = 0; k < quad_length && k < left; ++k) {
+        const place<out + 1> own = first.moved(strides, k);
+        store(own[out], formula.template at<0, 1>(own));
+      }
     }
   }
 };
@@ -46,12 +54,15 @@ void map(session& call, const Formula& formula, const std::array<strided, Count>
   loop_nest loops;
   make_loops(loops, operands, std::span(operands).last(1), extents, ~0U);
   const loop line = loops[0];
-  const index_t quads = divide_up(line.extent, quad_length);
+  const index_t quads = divide_up(line.extent, quad_length), lines = loops.steps_from(1);
+  const index_t each = std::clamp<index_t>(quads * lines / filling_threads, 1, quads_of_thread);
+  // A warp takes whole cache lines where it can.
+  const index_t sharers = std::min(quads, round_up(divide_up(quads, each), warp_threads));
   map_kernel<Formula> kernel{formula, numbered<Count>::of(loops, operands), steps_along(operands, line.axis),
-                             line.extent, quads * loops.steps_from(1)};
-  kernel.quads.loops.extents[0] = divisor(quads);
-  for (index_t& stride : kernel.quads.loops.strides[0]) stride = quads > 1 ? stride * quad_length : 0;
-  call.launch(kernel.count, kernel);
+                             line.extent, sharers * lines};
+  kernel.starts.loops.extents[0] = divisor(sharers);
+  for (index_t& stride : kernel.starts.loops.strides[0]) stride = sharers > 1 ? stride * quad_length : 0;
+  call.launch(kernel.threads, kernel);
 }
 
 // Elements of any size, at any alignment.

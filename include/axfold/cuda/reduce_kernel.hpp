@@ -1,4 +1,4 @@
-// The kernel that folds the blocks of slices and of segments.
+// The kernels that fold the blocks of slices and of segments.
 #pragma once
 
 #include <axfold/cuda/sink.hpp>
@@ -7,9 +7,28 @@
 
 namespace axfold::detail::inline AXFOLD_ISA::gpu {
 
-// With `Alone`, each block is a sequence, and a thread takes it without a team.
-template <class Source, class Results, bool Alone>
-struct reduce_kernel {
+// A thread takes a slice of at most a round.
+template <class Source, class Results>
+struct short_kernel {
+  static constexpr std::size_t inputs = Source::leaves::size;
+
+  Source source;
+  numbered<inputs> slices;
+  nest<inputs> elements;
+  sink<Results> to;
+
+  __device__ void operator()(index_t slice) const {
+    if (slice >= to.slices.value()) return;
+    const block_reader<Source> read{source, elements, slices.at(slice), 0};
+    const auto block = make_column_block<1, order::round_length>(to.cut.length, read);
+    to.write(to.outputs.slices.at(slice),
+             block.length > 0 ? reduce_block(to.results.op, block) : identity_at<1>(to.results.op), block.length);
+  }
+};
+
+// A team takes a block.
+template <class Source, class Results>
+struct team_kernel {
   static constexpr std::size_t inputs = Source::leaves::size;
 
   Source source;
@@ -21,25 +40,19 @@ struct reduce_kernel {
   bool slices_first;  // neighbouring teams take neighbouring slices, and not neighbouring blocks
 
   __device__ void operator()(index_t thread) const {
-    const index_t item = Alone ? thread : crew.block_of(thread);
+    const index_t item = crew.block_of(thread);
     const auto [outer, inner] = (slices_first ? to.slices : blocks).divide(item);
     const index_t slice = slices_first ? inner : outer;
     // A thread past the end still takes the steps of its group.
     const bool is_needed = item < blocks.value() * to.slices.value();
     const part some = is_needed ? to.cut.block(slices_first ? outer : inner) : part{};
-    const index_t length = some.size(to.cut.block_bits), first = some.begin + some.start(to.cut.block_bits);
-    const block_reader<Source> read{source, elements, slices.at(is_needed ? slice : 0), some.exists ? first : 0};
-    const bool leads = Alone || crew.member() == 0;
-
-    const auto& op = to.results.op;
-    typename sink<Results>::state state;
-    if constexpr (Alone)
-      state = reduce_block(op, make_column_block<1, order::longest_sequence>(length, read));
-    else
-      state =
-          reduce_block(op, team_block<Source>{{}, read, leads || length > order::longest_sequence ? length : 0, crew});
+    const index_t length = some.size(to.cut.block_bits),
+                  first = some.exists ? some.begin + some.start(to.cut.block_bits) : 0;
+    const block_reader<Source> read{source, elements, slices.at(is_needed ? slice : 0), first};
+    const bool leads = crew.member() == 0, has_work = leads || length > order::longest_sequence;
+    const auto state = reduce_block(to.results.op, team_block<Source>{{}, read, has_work ? length : 0, crew});
     if (some.exists && leads)
-      to.take(some, to.cut.block_bits, slice, length > 0 ? renumbered(state, first) : identity_at<1>(op));
+      to.take(some, to.cut.block_bits, slice, length > 0 ? renumbered(state, first) : identity_at<1>(to.results.op));
   }
 };
 
@@ -64,18 +77,18 @@ void reduce(session& call, const Source& source, const Results& results, const s
   const auto to = sink<Results>::make(call, results, cut, slices, {1, {along}}, outputs);
   const bool in_columns = lies_closer(inputs, slices[0].axis, elements[0].axis);
   const index_t blocks = cut.blocks() * to.slices.value();
+  const auto starts = numbered<Inputs>::of(slices, inputs);
+  const auto along_slice = nest<Inputs>::of(elements, inputs);
+  if constexpr (!Lean) {
+    const bool are_many_columns = in_columns && blocks >= filling_threads / team::quads;
+    if (offsets == nullptr && cut.length <= (are_many_columns ? order::round_length : longest_row_alone))
+      return call.launch(blocks, short_kernel<Source, Results>{source, starts, along_slice, to});
+  }
+  // Without a first fold, such an op reads only a block's head twice.
   const team crew(blocks, std::min(cut.length / segments, order::block_length), in_columns ? slices[0].extent : 1,
-                  traits.rereads);
-  const auto launch = [&]<bool Alone>(std::bool_constant<Alone>) {
-    call.launch(Alone ? blocks : crew.threads_for(blocks),
-                reduce_kernel<Source, Results, Alone>{source, numbered<Inputs>::of(slices, inputs),
-                                                      nest<Inputs>::of(elements, inputs), to, crew,
-                                                      divisor(cut.blocks()), in_columns});
-  };
-  if (Lean || cut.length > order::longest_sequence)
-    launch(std::false_type{});
-  else
-    launch(std::bool_constant<!Lean>{});
+                  traits.rereads && has_fast_fold<decltype(results.op)>);
+  call.launch(crew.threads_for(blocks),
+              team_kernel<Source, Results>{source, starts, along_slice, to, crew, divisor(cut.blocks()), in_columns});
   combine_blocks(call, to);
 }
 

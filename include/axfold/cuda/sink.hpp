@@ -29,10 +29,13 @@ struct sink {
   // The state of a part of 2^bits elements.
   __device__ void take(const part& some, int bits, index_t slice, const state& found) const {
     if (cut.is_long(some.length, bits)) return void(state_at(some, some.start(bits), slice) = found);
-    const place<count> own = outputs.at(slice, some.segment);
+    write(outputs.at(slice, some.segment), found, some.length);
+  }
+
+  __device__ void write(const place<count>& own, const state& found, index_t length) const {
     typename Results::targets to;
     for (std::size_t i = 0; i < count; ++i) to[i] = {own[i], 0};
-    results.write(found, count_of<1>(found, some.length), to, 0);
+    results.write(found, count_of<1>(found, length), to, 0);
   }
 
   // That of the part which starts there within the segment.

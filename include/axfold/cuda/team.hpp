@@ -21,8 +21,10 @@ class team {
            !fills(most_bits - beside_bits_))
       --beside_bits_;
     share_bits_ = std::min(wanted_bits, most_bits - beside_bits_);
-    // A team within a warp needs no barrier, but a larger one leaves a block that is read twice in the cache.
-    while (!rereads && span() > warp_threads && share_bits_ > 0 && fills(share_bits_ - 1)) --share_bits_;
+    // Fewer threads take fewer steps between them, but more leave a block that is read twice in the cache.
+    const int fewest_bits =
+        rereads ? share_bits_ : divisor::order_of(divide_up(length, runs_of_thread * order::round_length));
+    while (share_bits_ > fewest_bits && fills(share_bits_ - 1)) --share_bits_;
   }
 
   [[nodiscard]] index_t threads_for(index_t blocks) const { return divide_up(blocks, 1 << beside_bits_) * span(); }

@@ -3,6 +3,10 @@
 
 #include <axfold/lanes/math.hpp>
 
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
 namespace axfold::detail::inline AXFOLD_ISA {
 
 template <int N>
@@ -12,11 +16,15 @@ AXFOLD_INLINE pack<float, N> to_float(const pack<bfloat16, N>& x) {
 
 template <int N>
 AXFOLD_INLINE pack<float, N> to_float(const pack<float16, N>& x) {
+#ifdef __CUDA_ARCH__
+  return __half2float(__ushort_as_half(x.bits.v));
+#else
   const auto wide = resize<std::int32_t>(signed_bits(x));
   const auto size = wide & 0x7fff;
   const auto normal = (size << 13) + 0x3800'0000 + keep(size > 0x7bff, decltype(size)(0x3800'0000));
   const auto subnormal = signed_bits(resize<float>(size) * 0x1p-24F);
   return reinterpret<float>(select(size < 0x400, subnormal, normal) | (wide & INT32_MIN));
+#endif
 }
 
 template <half_float U, int N>

@@ -8,7 +8,7 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-inline constexpr bool has_fma = AXFOLD_HAS(__FMA__) * AXFOLD_HAS(__AVX2__) + AXFOLD_HAS(__aarch64__) > 0;
+inline constexpr bool has_fma = runs_on_gpu || AXFOLD_HAS(__FMA__) * AXFOLD_HAS(__AVX2__) + AXFOLD_HAS(__aarch64__) > 0;
 
 // a * b + c
 template <bool Fused, class T, int N>

@@ -24,7 +24,7 @@ struct exponential_sum {
 template <class Work, bool Twofold>
 struct exponential_fold {
   using sums = fold_pair<adding<Work, Twofold>, adding<Work>>;
-  static constexpr op_traits traits{.unrolled = false};
+  static constexpr op_traits traits{.unrolled = runs_on_gpu};
 
   template <class V>
   AXFOLD_INLINE static auto identity() {

@@ -33,19 +33,19 @@ layout dense(index_t a, index_t b, index_t c, const std::vector<int>& axes) {
 
 // A sequence, rows that are aligned and not, columns, and more than one block.
 std::vector<layout> few_layouts() {
-  return {dense(1, 70, 5, {2}), dense(1, 9, 52, {2}), dense(1, 3, 301, {2}), dense(2, 140, 5, {1}),
-          dense(1, 1, 16'390, {2})};
+  return {dense(1, 70, 5, {2}),  dense(1, 70, 37, {2}), dense(1, 9, 84, {2}),
+          dense(1, 3, 301, {2}), dense(2, 140, 5, {1}), dense(1, 1, 16'390, {2})};
 }
 
 std::vector<layout> all_layouts() {
   std::vector<layout> all = few_layouts();
   for (const index_t length :
-       {0, 1, 16, 17, 31, 32, 127, 128, 129, 143, 144, 257, 400, 641, 1000, 2100, 4500, 8200, 16'384, 16'401}) {
+       {0, 1, 16, 17, 64, 65, 127, 128, 129, 143, 144, 257, 400, 641, 1000, 2100, 4500, 8200, 16'384, 16'401}) {
     all.push_back(dense(1, 2, length, {2}));
     if (length < 5000) all.push_back(dense(1, length, 3, {1}));
   }
   all.insert(all.end(), {dense(1, 700, 40, {1}), dense(1, 16'500, 2, {1}), dense(5, 3, 148, {0, 2}),
-                         dense(9, 2, 7, {0, 2}), dense(6, 5, 4, {0, 1, 2}), dense(3, 4, 5, {}), dense(0, 4, 5, {1})});
+                         dense(11, 2, 7, {0, 2}), dense(6, 5, 4, {0, 1, 2}), dense(3, 4, 5, {}), dense(0, 4, 5, {1})});
   all.push_back({{3, 20, 30}, {1, 3, 64}, 0, {1, 2}});      // column-major and padded
   all.push_back({{2, 3, 200}, {-700, 210, -1}, 900, {2}});  // backwards
   all.push_back({{4, 6, 50}, {0, 52, 1}, 1, {0, 2}});       // broadcast

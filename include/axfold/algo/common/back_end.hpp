@@ -12,10 +12,8 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 #ifdef __CUDACC__
 using call_executor = cuda::stream;
-inline constexpr bool runs_on_gpu = true;
 #else
 using call_executor = executor_ref;
-inline constexpr bool runs_on_gpu = false;
 #endif
 
 template <class Executor>
