@@ -23,8 +23,9 @@ struct search_kernel {
 
   __device__ void operator()(index_t thread) const {
     index_t value = 0;
-    if (thread >= count || !test(first + thread, value)) return;
-    atomicMin(&found->position, static_cast<unsigned long long>(first + thread));
+    const index_t position = first + thread;
+    if (thread >= count || !test(position, value)) return;
+    atomicMin(&found->position, static_cast<unsigned long long>(position));
     if (count == 1) found->value = value;
   }
 };

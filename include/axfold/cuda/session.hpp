@@ -88,7 +88,11 @@ class session {
   void check_reach(const char* name, const void* address) {
     cudaPointerAttributes found{};
     step("looking up an address", [&] { return cudaPointerGetAttributes(&found, address); });
-    if (found.type != cudaMemoryTypeUnregistered && found.devicePointer == address) return;
+    int current = 0;
+    step("asking for the device", [&] { return cudaGetDevice(&current); });
+    const bool is_foreign =
+        found.type == cudaMemoryTypeDevice && found.device != current && found.devicePointer == nullptr;
+    if (found.type != cudaMemoryTypeUnregistered && !is_foreign) return;
     fail(status::failure(errc::invalid_argument,
                          "%s is at %p, which the device cannot reach; use memory from cudaMalloc, cudaMallocManaged or "
                          "cudaMallocHost",

@@ -50,6 +50,7 @@ using cudaMemPool_t = void*;
 
 struct cudaPointerAttributes {
   cudaMemoryType type;
+  int device;
   const void* devicePointer;
 };
 
@@ -60,6 +61,7 @@ struct cudaLaunchConfig_t {
 
 const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetLastError();
+cudaError_t cudaGetDevice(int* current);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaMalloc(void** made, std::size_t bytes);
 cudaError_t cudaFree(void* memory);

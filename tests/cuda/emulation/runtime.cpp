@@ -48,6 +48,11 @@ const char* cudaGetErrorString(cudaError_t error) {
 
 cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
 
+cudaError_t cudaGetDevice(int* current) {
+  *current = 0;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = 1;
   return cudaSuccess;
@@ -97,7 +102,7 @@ cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* found, const void* address) {
-  *found = is_on_device(address) ? cudaPointerAttributes{cudaMemoryTypeDevice, address} : cudaPointerAttributes{};
+  *found = is_on_device(address) ? cudaPointerAttributes{cudaMemoryTypeDevice, 0, address} : cudaPointerAttributes{};
   return cudaSuccess;
 }
 
