@@ -13,10 +13,10 @@ check() {
 
 # -O1 rewrites arithmetic as -O2 does, and compiles in half the time.
 check -O1 -ffast-math -DEVERY_OP
-check -O2 -ffast-math -fno-finite-math-only
+check -O1 -ffast-math -fno-finite-math-only
 if [[ $("$1" --version) == *clang* ]]; then
-  check -O2 -ffast-math -fhonor-infinities
+  check -O1 -ffast-math -fhonor-infinities
 else
-  check -O2 -ffinite-math-only
+  check -O1 -ffinite-math-only
   check -O2 -freciprocal-math
 fi
