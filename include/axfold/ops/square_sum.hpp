@@ -60,8 +60,7 @@ struct square_sum {
   AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& /*count*/)
     requires(!Policy::compensated)
   {
-    // A scalar that is known to have no sign needs no call to set errno.
-    return root(Root && std::remove_cvref_t<decltype(sum)>::width == 1 ? abs(sum) : sum);
+    return root(sum);
   }
 
   AXFOLD_INLINE static auto reduce_block(const auto& block, const auto& sums) {

@@ -25,6 +25,11 @@ struct simple_call {
     whole.extent *= next.extent;
   }
 
+  // Member by member: one wide load would wait for the narrow stores before it.
+  [[nodiscard]] AXFOLD_AT_CALL simple_call copy() const {
+    return {{reduced.extent, reduced.axis}, {kept.extent, kept.axis}, exists};
+  }
+
   [[nodiscard]] AXFOLD_AT_CALL index_t elements() const { return reduced.extent * kept.extent; }
 
   // Whether an output has a place for each slice, and none that these operands have.

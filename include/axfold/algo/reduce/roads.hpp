@@ -61,7 +61,7 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
     const dims<Rank> extents = call.extents;
     run_in_kernels(reduction_steps::of<wanted>(work, result_store::of<Source, wanted>(writer)),
                    std::array{leaf<Rank>::of(std::get<I>(call.leaves))..., leaf<Rank>{}, leaf<Rank>::of(outputs)...},
-                   simple_call(simple), {extents, call.reduced}, executor_ref(executor));
+                   simple.copy(), {extents, call.reduced}, executor_ref(executor));
   }
 }
 
