@@ -55,6 +55,21 @@ TEST_CASE("a line is normalised in place by single deferred values, at any align
   }
 }
 
+TEST_CASE("a few rows are normalised in place, or onto their neighbours") {
+  for (const index_t shift : {0, 1}) {
+    ax::tensor<float, 2> all({6, 45});
+    for (index_t i = 0; i < all.size(); ++i) all.data()[i] = static_cast<float>(i);
+    const auto rows = [&](index_t first) { return ax::slice<1>(ax::slice<0>(all, first, first + 5), 0, 40); };
+    ax::assign(rows(shift), rows(0) - ax::max<1>(rows(0), ax::keepdims, ax::defer) * 2.F);
+    bool same = true;
+    for (index_t i = 0; i < 5 * 40; ++i)
+      same &= all(i / 40 + shift, i % 40) == static_cast<float>(i % 40 - 45 * (i / 40) - 78);
+    CAPTURE(shift);
+    REQUIRE(same);
+    CHECK(all(3, 40) == 175);
+  }
+}
+
 TEST_CASE("deferred results have the eager bits in another reduction") {
   for (std::uint64_t seed = 0; seed < support::trials(300); ++seed) {
     support::generator random(seed);

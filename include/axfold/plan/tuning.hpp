@@ -43,9 +43,13 @@ inline constexpr index_t deferred_scratch_bytes = index_t{1} << 20;
 inline constexpr index_t small_deferred_elements = deferred_tile_bytes / 8;
 inline constexpr std::size_t small_deferred_jobs = 8;
 inline constexpr index_t small_deferred_bytes = 2048;
+// Up to this many rows, what is hoisted from an `assign` is quicker to compute in scalars than to plan.
+inline constexpr index_t small_deferred_rows = 32;
 
 // Up to this many elements, a simple call whose slices are short is done in scalars.
 inline constexpr index_t tiny_elements = 128;
+// Or up to this many, if packs of its slices would need a copy.
+inline constexpr index_t tiny_copied_elements = 320;
 
 // Low columns go to the outputs directly, with each row a stream, unless more than this many of those lie this close
 // modulo a page, and so push each other out of L1. Such a tile needs no states, and so can be large.

@@ -99,17 +99,4 @@ struct as_jobs {
   }
 };
 
-// Computes each at once, from results that are there and are single values.
-template <std::size_t Most>
-struct as_values {
-  std::byte room[Most][sizeof(std::complex<double>)];
-  std::size_t used = 0;
-
-  template <class Formula>
-  AXFOLD_FLATTEN map_operand operator()(const Formula& part, const map_operand* leaves) {
-    store(room[used], part.template at<0, 1>(map_cursor<typename Formula::leaves>::first(leaves)));
-    return {room[used++], 0, 0};
-  }
-};
-
 }  // namespace axfold::detail::inline AXFOLD_ISA

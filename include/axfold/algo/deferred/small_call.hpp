@@ -20,16 +20,6 @@ class small_call {
     return true;
   }
 
-  // The same, and then that job itself.
-  bool add(const Job& maker) {
-    if (storage_of(&maker) != nullptr) return true;
-    if (product(maker.extents) == 0 || !admits(maker)) return false;
-    const index_t bytes = maker.bytes(maker.extents.data());
-    if (count_ == tuning::small_deferred_jobs || used_ + bytes > tuning::small_deferred_bytes) return false;
-    jobs_[count_++] = {&maker, room_ + std::exchange(used_, used_ + bytes)};
-    return true;
-  }
-
   void run_listed(const executor_ref& executor) const {
     for (const auto& [work, storage] : std::span(jobs_, count_)) {
       if (work->check != nullptr) require(work->check(work->self, executor));
@@ -43,12 +33,30 @@ class small_call {
     run_job(root, nullptr, outputs, executor);
   }
 
-  [[nodiscard]] std::byte* first_of(const job_result& result) const {
+  // Adds the job of a leaf, and points that at the place of its result. False if it is not pending, or is not admitted.
+  template <int Rank>
+  bool settle(leaf<Rank>& x) {
+    if (!x.is_pending) return false;
+    const job_result& result = awaited(x);
     const Job& maker = *result.maker;
-    return storage_of(&maker) + maker.bytes_before(maker.number_of(result), maker.extents.data());
+    if (!add(maker)) return false;
+    const strided dense = maker.layout(maker.number_of(result), maker.extents.data(), storage_of(&maker));
+    x.data = dense.data;
+    for (index_t& stride : x.stride) stride = stride > 0 ? dense.stride[stride - 1] : 0;
+    return true;
   }
 
  private:
+  // Lists the jobs under one, and then itself.
+  bool add(const Job& maker) {
+    if (storage_of(&maker) != nullptr) return true;
+    if (product(maker.extents) == 0 || !admits(maker)) return false;
+    const index_t bytes = maker.bytes(maker.extents.data());
+    if (count_ == tuning::small_deferred_jobs || used_ + bytes > tuning::small_deferred_bytes) return false;
+    jobs_[count_++] = {&maker, room_ + std::exchange(used_, used_ + bytes)};
+    return true;
+  }
+
   [[nodiscard]] std::byte* storage_of(const Job* work) const {
     for (const auto& [listed, storage] : std::span(jobs_, count_)) {
       if (listed == work) return storage;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/algo/deferred/evaluation.hpp>
-#include <axfold/algo/deferred/hoist.hpp>
+#include <axfold/algo/deferred/small_map.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -53,28 +53,6 @@ AXFOLD_AT_CALL bool is_one_line(const view<T, Rank>& x) {
   return by_rows || by_columns;
 }
 
-// For a line whose deferred results are single values, which the operands name. False if their jobs are not small.
-template <class Formula, std::size_t Count>
-AXFOLD_OUT_OF_LINE bool write_deferred_line(Formula formula, std::array<map_operand, Count>& operands, index_t count) {
-  static constexpr auto waits = []<class... T>(type_list<T...>) {
-    return std::array{(pending_count<T> > 0)...};
-  }(typename Formula::leaves{});
-  small_call<std::enable_if_t<defers<Formula>, job>> jobs;
-  for (std::size_t i = 0; i < waits.size(); ++i) {
-    if (!waits[i]) continue;
-    const job_result& result = awaited(operands[i]);
-    if (!jobs.add(*result.maker)) return false;
-    operands[i].data = jobs.first_of(result);
-  }
-  jobs.run_listed({});
-  hoisting<map_operand, as_values<Count>> rewrite;
-  rewrite.from = rewrite.to = operands.data();
-  const auto hoisted = rewrite.within(formula);
-  *rewrite.to = operands.back();
-  mapping<std::remove_const_t<decltype(hoisted)>>{hoisted}({operands.data(), 1, count});
-  return true;
-}
-
 // A simple call makes no plan: the output is one line, and each leaf is one element or lies as the output does, in its
 // place or apart from it. Returns false, and writes nothing, for any other.
 template <class T, int Rank, class Formula, int From>
@@ -82,14 +60,12 @@ AXFOLD_AT_CALL bool write_line(const view<T, Rank>& out, const expression<Formul
   const leaf<Rank> to = leaf_of(out);
   const index_t count = out.size();
   std::array<map_operand, Formula::leaves::size + 1> operands;
-  [[maybe_unused]] std::size_t waiting = 0;
   const auto take = [&](map_operand& operand, const leaf<Rank>& x) AXFOLD_FORCED {
     bool follows = true, is_constant = true;
     for (std::size_t axis = 0; axis != x.stride.size(); ++axis) {
       follows &= x.stride[axis] == to.stride[axis] / to.size * x.size;
       is_constant &= x.stride[axis] == 0;
     }
-    if (defers<Formula> && x.is_pending) return operand = {x.data, 0, 0}, ++waiting, is_constant;
     operand = {x.data, 0, follows ? x.size : 0};
     const index_t distance = std::bit_cast<index_t>(x.data) - std::bit_cast<index_t>(to.data);
     const bool apart = distance >= count * to.size || -distance >= (follows ? count : 1) * x.size;
@@ -100,13 +76,8 @@ AXFOLD_AT_CALL bool write_line(const view<T, Rank>& out, const expression<Formul
   }(std::make_index_sequence<Formula::leaves::size>{});
   if (!is_simple) return false;
   operands.back() = {to.data, 0, to.size};
-  if constexpr (defers<Formula>) {
-    return waiting == pending_count<typename Formula::leaves> && count > 0 &&
-           count <= tuning::small_deferred_elements && write_deferred_line(e.formula, operands, count);
-  } else {
-    mapping<Formula>{e.formula}({operands.data(), 1, count});
-    return true;
-  }
+  mapping<Formula>{e.formula}({operands.data(), 1, count});
+  return true;
 }
 
 // It takes copies, so that its caller can keep the originals in registers.
@@ -118,8 +89,10 @@ AXFOLD_OUT_OF_LINE void assign_by_plan(view<T, Rank> out, expression<Formula, Fr
 template <class T, int Rank, class Formula, int From>
 AXFOLD_AT_CALL void assign_converted(const view<T, Rank>& out, const expression<Formula, From>& e,
                                      const executor_ref& executor) {
-  if constexpr (!has_address_leaf<typename Formula::leaves>) {
+  if constexpr (!defers<Formula> && !has_address_leaf<typename Formula::leaves>) {
     if (map_tasks(out.size(), executor) == 1 && write_line(out, e)) return;
+  } else if constexpr (!has_address_leaf<typename Formula::leaves>) {
+    if (write_small_deferred(out, e, std::make_index_sequence<Formula::leaves::size>{})) return;
   }
   assign_by_plan(out, e, executor);
 }

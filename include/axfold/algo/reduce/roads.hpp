@@ -44,7 +44,9 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
         return;
     }
     if constexpr (only_lines ? Known.layout.is_small() : !is_line) {
-      if (is_short && (only_lines || (simple.exists && simple.elements() <= tuning::tiny_elements)))
+      const bool fills_packs = task.slices >= order::lanes && decltype(task.first)::is_contiguous(task.across);
+      const index_t most = fills_packs ? tuning::tiny_elements : tuning::tiny_copied_elements;
+      if (is_short && (only_lines || (simple.exists && simple.elements() <= most)))
         return reduce_lines<false, is_line>(call.work.source, results, task);
     }
     if constexpr (only_lines || is_line) {
