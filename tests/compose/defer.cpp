@@ -62,8 +62,9 @@ TEST_CASE("a few rows are normalised in place, or onto their neighbours") {
     const auto rows = [&](index_t first) { return ax::slice<1>(ax::slice<0>(all, first, first + 5), 0, 40); };
     ax::assign(rows(shift), rows(0) - ax::max<1>(rows(0), ax::keepdims, ax::defer) * 2.F);
     bool same = true;
-    for (index_t i = 0; i < 5 * 40; ++i)
-      same &= all(i / 40 + shift, i % 40) == static_cast<float>(i % 40 - 45 * (i / 40) - 78);
+    for (index_t row = 0; row < 5; ++row) {
+      for (index_t i = 0; i < 40; ++i) same &= all(row + shift, i) == static_cast<float>(i - 45 * row - 78);
+    }
     CAPTURE(shift);
     REQUIRE(same);
     CHECK(all(3, 40) == 175);

@@ -84,8 +84,8 @@ TEST_CASE("sums follow the stated order in any layout, on any threads") {
   check_against_model<float_sum<false>, float>(4);
 }
 
-const std::vector<index_t> lengths{1,   2,   3,   15,  16,  17,   18,   31,     32,     33,     49,     127,
-                                   128, 129, 143, 144, 300, 1000, 4096, 16'384, 16'385, 16'400, 16'401, 50'000};
+const std::vector<index_t> lengths{1,   2,   3,   15,  16,  17,  18,   31,   32,     33,     49,     127,    128,
+                                   129, 143, 144, 256, 257, 300, 1000, 4096, 16'384, 16'385, 16'400, 16'401, 50'000};
 
 // One slice of n elements along axis 2: alone, in rows and columns, padded, stepped, reversed and among layers.
 std::vector<support::layout> layouts_of(index_t n) {

@@ -78,9 +78,8 @@ class fold_kernel {
   AXFOLD_KERNEL static void along_rows(const void* erased, const fold_task& task) {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);  // no store can change this copy
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
-    const bool is_one_run =
-        task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
-        task.rows + task.has_tail <= (Fold::traits.exact ? tuning::four_exact_rows : order::run_length);
+    const bool is_short = task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
+                          task.rows + task.has_tail <= 2 * order::run_length;
     cursor first = cursor::first(task.leaves);
     for (index_t done = 0; done < task.repeats; done += N) {
       state lanes[N];
@@ -88,7 +87,7 @@ class fold_kernel {
       const auto to_next_slice = cursor::along(task.leaves, &leaf_rows::repeat);
       // The branches of a long row would be most of the work of a short one.
       if constexpr (takes_four_rows) {
-        if (is_one_run && count == N) {
+        if (is_short && count == N) {
           fold_short_rows(work, task, done, first, lanes);
           fold_row_lanes<combiner_t<Fold>, N>(work.fold, task.results, done, lanes, 0);
           first = first.moved(to_next_slice, N);
@@ -243,13 +242,15 @@ class fold_kernel {
     AXFOLD_INLINE state take() { return widen(work.fold, std::exchange(sum, identity_at<N>(work.fold))); }
   };
 
-  // N rows of one run each, as far as `fold_four`.
+  // N rows of one or two runs each, as far as `fold_four`.
   AXFOLD_INLINE static void fold_short_rows(const fold_over<Fold, Source>& work, const fold_task& task, index_t slice,
                                             cursor first, state* quarters) {
     const auto to_next_slice = cursor::along(task.leaves, &leaf_rows::repeat);
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const index_t ahead = N * to_next_slice.bytes[0] + tuning::rows_ahead_bytes / 2;
     const tail last = tail_of(task, 0);
+    const bool has_two_runs = !Fold::traits.exact && task.rows + task.has_tail > order::run_length;
+    const index_t second_rows = has_two_runs ? task.rows - order::run_length : -1;
 #pragma GCC unroll 1
     for (index_t i = 0; i < N / 4; ++i, first.step(to_next_slice)) {
       state_t<Fold, N> sums[4];
@@ -268,15 +269,28 @@ class fold_kernel {
 #pragma GCC unroll 4
       for (auto& each : sums) each = identity_at<N>(work.fold);
       cursor at = first;
+      state firsts[4];
       index_t left = task.rows;
       do {
         add(at, all_lanes{});
         at.step(to_next_row);
         position = position + N;
-      } while (--left > 0);
+        if (--left == second_rows && !Fold::traits.exact) [[unlikely]] {
+#pragma GCC unroll 4
+          for (int k = 0; k < 4; ++k)
+            copy_state<N>(firsts[k], widen(work.fold, sums[k])), sums[k] = identity_at<N>(work.fold);
+        }
+      } while (left > 0);
       position = position + last.further;
       if (last.exists) add(first.moved(last.distance), last.valid);
-      copy_state<N>(quarters[i], fold_four<N>(work.fold, [&](int k) { return widen(work.fold, sums[k]); }));
+      state totals[4];
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) totals[k] = widen(work.fold, sums[k]);
+      if (has_two_runs) [[unlikely]] {
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; ++k) totals[k] = work.fold.combine(firsts[k], totals[k]);
+      }
+      copy_state<N>(quarters[i], fold_four<N>(work.fold, [&](int k) { return totals[k]; }));
     }
   }
 
