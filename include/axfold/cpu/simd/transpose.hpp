@@ -156,11 +156,13 @@ class transposer {
   AXFOLD_INLINE static index_t pick_pixels(std::byte* to, index_t pitch, const std::byte* from, index_t runs,
                                            index_t length) {
     const vector starts = to_vector(lane_numbers<bits, width>()) * static_cast<bits>(length);
+    // What follows a short stretch, such as a line of a crop, may not be wanted.
+    const index_t ahead = runs * length * Size < tuning::transposed_ahead_bytes ? 0 : tuning::transposed_ahead_bytes;
     for (index_t next = 0; next < runs; next += width) {
       const index_t r = std::min(next, runs - width);
       const std::byte* source = from + r * length * Size;
       forget_origin(source);
-      prefetch_lines(source, 2 * Pairs * register_bytes, tuning::transposed_ahead_bytes);
+      prefetch_lines(source, 2 * Pairs * register_bytes, ahead);
       vector v[2 * Pairs];
 #pragma GCC unroll 6
       for (index_t i = 0; i < 2 * Pairs; ++i) v[i] = get(source + (i + 1 < 2 * Pairs ? i : length - 1) * 64);
