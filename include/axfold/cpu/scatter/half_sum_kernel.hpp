@@ -21,9 +21,9 @@ AXFOLD_KERNEL void add_listed_rows(const picked_rows& block, const index_t* next
     const std::byte* const later_first = in.values.data + next[later.row] * in.values.stride;
     const std::byte* const later_last = in.values.data + later.row * in.values.stride;
     std::byte* const slot = in.slots + own.offset;
-    const auto old = [&](index_t lane) { return convert<float>(load<Half, width>(slot + lane * 2)); };
+    const auto old = [&](index_t lane) { return load_as<float, Half, width>(slot + lane * 2); };
     const auto element = [&](index_t row, index_t lane) {
-      return convert<float>(load<T, width>(in.values.data + row * in.values.stride + lane * size));
+      return load_as<float, T, width>(in.values.data + row * in.values.stride + lane * size);
     };
     // The last pack may overlap the one before, so it is read before that is written.
     const auto write = [&](const auto& sum_at) {

@@ -78,6 +78,11 @@ template <class U, class T, int N, int... I>
 AXFOLD_INLINE pack<U, N> narrow_to_register(const pack<T, N>& x, std::integer_sequence<int, I...> /*lanes*/) {
   if constexpr (pack<T, N>::split && std::floating_point<T> && sizeof(T) * N > 32) {
     return from_vector<U, N>(__builtin_shufflevector(to_vector(resize<U>(x.v.lo)), to_vector(resize<U>(x.v.hi)), I...));
+  } else if constexpr (pack<T, N>::split && integer<T> && integer<U> && register_bytes < 64) {
+    // g++ would join the two registers lane by lane.
+    const auto low = reinterpret_cast<vector_t<U, N>>(to_vector(x.v.lo));
+    const auto high = reinterpret_cast<vector_t<U, N>>(to_vector(x.v.hi));
+    return from_vector<U, N>(__builtin_shufflevector(low, high, (2 * I)...));
   } else if constexpr (pack<T, N>::split) {
     const auto joined = __builtin_shufflevector(to_vector(x.v.lo), to_vector(x.v.hi), I...);
     return from_vector<U, N>(__builtin_convertvector(joined, vector_t<U, N>));
@@ -118,6 +123,13 @@ AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x) {
       return {from_storage{}, std::is_signed_v<T> ? _mm256_cvtepi8_epi32(bytes) : _mm256_cvtepu8_epi32(bytes)};
     };
     return {from_storage{}, {widened(x.v), widened(_mm_unpackhi_epi64(x.v, x.v))}};
+  } else if constexpr (sizeof(T) == 4 && sizeof(U) == 1 && N == 16 && register_bytes == 32) {
+    const __m256i lowest = _mm256_set1_epi32(0x0c08'0400);
+    const __m256i both =
+        _mm256_blend_epi32(_mm256_shuffle_epi8(x.v.lo.v, lowest), _mm256_shuffle_epi8(x.v.hi.v, lowest), 0xaa);
+    return {from_storage{}, _mm_unpacklo_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1))};
+  } else if constexpr (sizeof(T) == 8 && sizeof(U) == 1 && integer<T>) {
+    return resize<U>(resize<std::int32_t>(x));
 #endif
   } else {
     constexpr std::size_t step = sizeof(U) > sizeof(T) ? 2 * sizeof(T) : sizeof(T) / 2;
