@@ -50,11 +50,12 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
     return gathered_lanes<First, N>(*this, place, type_list<T...>{}, std::index_sequence<I...>{});
   }
 
-  template <std::size_t First, int N>
-  AXFOLD_INLINE pack<index_t, N> index_at(const auto& place) const {
-    const auto index = resize<index_t>(std::get<1>(arguments).template at<First + sizeof...(T), N>(place));
+  // `Lane` holds the extent.
+  template <std::size_t First, int N, class Lane = index_t>
+  AXFOLD_INLINE pack<Lane, N> index_at(const auto& place) const {
+    const auto index = resize<Lane>(std::get<1>(arguments).template at<First + sizeof...(T), N>(place));
     if constexpr (Wraps)
-      return index + keep(index < 0, pack<index_t, N>(rule.extent));
+      return index + keep(index < 0, pack<Lane, N>(rule.extent));
     else
       return index;
   }

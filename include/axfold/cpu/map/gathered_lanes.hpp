@@ -18,19 +18,21 @@ AXFOLD_INLINE pack<index_t, N> lane_addresses(const table_leaf& table, const std
 }
 
 // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
+// `index_as(I{})` gives the index in lanes of that type.
 template <class Leaf, int N>
 AXFOLD_INLINE const std::byte* find_lanes(const table_leaf& table, [[maybe_unused]] index_t extent,
-                                          const std::byte* place, const pack<index_t, N>& index, std::byte* copy) {
+                                          const std::byte* place, const auto& index_as, std::byte* copy) {
   constexpr int shift = std::countr_zero(sizeof(Leaf));
   const auto starts = lane_addresses<N>(table, place);
   if constexpr (can_look_up<sizeof(Leaf), N> && !std::same_as<Leaf, lane_address>) {
     const index_t start = first_lane(starts);
     if (table.stride == sizeof(Leaf) && extent <= look_up_bytes >> shift && every_lane(starts == start)) {
       look_up<sizeof(Leaf)>(copy, std::bit_cast<const std::byte*>(start), extent << shift,
-                            resize<signed_of_size<sizeof(Leaf)>>(index));
+                            index_as(signed_of_size<sizeof(Leaf)>{}));
       return copy;
     }
   }
+  const pack<index_t, N> index = index_as(index_t{});
   // Few instruction sets multiply 64-bit lanes quickly.
   const auto addresses = starts + (table.stride == sizeof(Leaf) ? index << shift : table.offset(index));
   const index_t first = first_lane(addresses);
@@ -59,10 +61,11 @@ AXFOLD_INLINE auto gathered_lanes(const auto& gather, const Place& place, type_l
     if constexpr (N > 1) (prefetch(later[I], N * sizeof(T) - 1), ...);
     return table.template at<0, N>(row_at(place.row));
   } else {
-    const pack<index_t, N> index = gather.template index_at<First, N>(place);
+    const auto index_as = [&]<class Lane>(Lane)
+                              AXFOLD_FORCED { return gather.template index_at<First, N, Lane>(place); };
     std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
-    return table.template at<0, N>(addresses{
-        find_lanes<T>(gather.tables[I], gather.rule.extent, place[First + I], index, std::get<I>(copies).data())...});
+    return table.template at<0, N>(addresses{find_lanes<T, N>(gather.tables[I], gather.rule.extent, place[First + I],
+                                                              index_as, std::get<I>(copies).data())...});
   }
 }
 
