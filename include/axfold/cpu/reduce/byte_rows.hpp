@@ -137,6 +137,14 @@ struct byte_rows {
         totals[k] = combine(totals[k], lift(read(row)));
       }
     };
+    if constexpr (Rows == 1) {
+      for (; length >= 2 * byte_lanes; length -= 2 * byte_lanes, at.step(cursor::lanes(2 * byte_lanes))) {
+        if (ahead != 0) at.template prefetch_first<2 * byte_lanes>(ahead);
+        const cursor second = at.moved(cursor::lanes(byte_lanes));
+        totals[0] = combine(
+            totals[0], combine(lift(source.template at<byte_lanes>(at)), lift(source.template at<byte_lanes>(second))));
+      }
+    }
     for (; length >= byte_lanes; length -= byte_lanes, at.step(cursor::lanes(byte_lanes)))
       add([&](const cursor& row) { return source.template at<byte_lanes>(row); });
     if (length == 0) return;

@@ -191,7 +191,8 @@ class fold_kernel {
     state_t<Fold, N> sum = identity_at<N>(work.fold);
 
     AXFOLD_INLINE void add(const auto& x, const Argument&... argument) {
-      sum = work.fold.combine(sum, lift_sample(work.fold, x, [this](auto /*type*/) { return position; }, argument...));
+      const auto lifted = lift_sample(work.fold, x, [this](auto /*type*/) { return position; }, argument...);
+      sum = pinned<Fold, N>(work.fold.combine(sum, lifted));
     }
 
     AXFOLD_INLINE void add_row(const cursor& row, const Argument&... argument) {
