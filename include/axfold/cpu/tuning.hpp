@@ -77,7 +77,7 @@ inline constexpr index_t fetched_row_bytes = 1024;
 
 // The states of one tile, and the most slices that it has.
 inline constexpr index_t tile_state_bytes = 12 * 1024;
-inline constexpr index_t tile_slices = 1024;
+inline constexpr index_t tile_slices = 1536;
 // The states that wait in the tree over a tile's blocks.
 inline constexpr index_t block_stack_bytes = 16 * 1024;
 // The elements of a tile's block. They pay for setting it up, and stay in L2 for an op that reads them again.

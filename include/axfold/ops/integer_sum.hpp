@@ -27,11 +27,56 @@ struct byte_fold : integer_fold<Term, std::int32_t> {
   AXFOLD_INLINE static auto widen(const auto& run) { return widen_in_order(run); }
 };
 
+// A sum of 32-bit terms, without the shuffles that wider lanes take. The sum of their upper halves tells how often it
+// has wrapped.
+template <class Word, int N>
+struct wrapped_sum {
+  pack<std::uint32_t, N> wrapped;
+  pack<Word, N> uppers;
+};
+
+template <class Word>
+struct adding_words {
+  using combiner = adding_words;
+  static constexpr op_traits traits = adding<Word>::traits;
+
+  template <class V>
+  AXFOLD_INLINE static wrapped_sum<Word, V::width> identity() {
+    return {0, 0};
+  }
+  template <class Sum>
+  AXFOLD_INLINE static Sum combine(const Sum& a, const Sum& b) {
+    return {a.wrapped + b.wrapped, a.uppers + b.uppers};
+  }
+};
+
+template <class Term, class Word>
+struct word_fold : adding_words<Word> {
+  AXFOLD_INLINE static auto neutral(const auto& x) { return std::remove_cvref_t<decltype(x)>{}; }
+  template <class V>
+  AXFOLD_INLINE static wrapped_sum<Word, V::width> lift(const V& x) {
+    const auto term = in_register(Term{}(x));
+    return {reinterpret<std::uint32_t>(term), term >> 16};
+  }
+};
+
 template <class T, class Term, class TermType = term_t<Term, T>>
-using integer_fold_t =
-    std::conditional_t<sizeof(TermType) == 1,
-                       byte_fold<Term, std::conditional_t<integer<TermType>, TermType, std::uint8_t>>,
-                       integer_fold<Term, std::conditional_t<sizeof(TermType) == 2, std::int32_t, summed_t<T>>>>;
+using integer_fold_t = std::conditional_t<
+    sizeof(TermType) == 1, byte_fold<Term, std::conditional_t<integer<TermType>, TermType, std::uint8_t>>,
+    std::conditional_t<sizeof(TermType) == 4, word_fold<Term, TermType>,
+                       integer_fold<Term, std::conditional_t<sizeof(TermType) == 2, std::int32_t, summed_t<T>>>>>;
+
+// The result of such a fold, as 64-bit integers.
+template <class Total, class Lane, int N>
+AXFOLD_INLINE pack<Total, N> whole_sum(const pack<Lane, N>& sum) {
+  return resize<Total>(sum);
+}
+
+template <class Total, class Word, int N>
+AXFOLD_INLINE pack<Total, N> whole_sum(const wrapped_sum<Word, N>& sum) {
+  const auto lowers = sum.wrapped - (reinterpret<std::uint32_t>(sum.uppers) << 16);
+  return (resize<Total>(sum.uppers) << 16) + resize<Total>(lowers);
+}
 
 // Modulo 2^64.
 template <class T, class Term>
@@ -39,8 +84,7 @@ struct integer_sum {
   using total = summed_t<T>;
   using fold = integer_fold_t<T, Term>;
   using results = type_list<total>;
-  using loaded_as = std::conditional_t<std::same_as<Term, itself> && (sizeof(T) == 2 || sizeof(T) == 4),
-                                       value_t<state_t<fold, 1>>, T>;
+  using loaded_as = std::conditional_t<std::same_as<Term, itself> && sizeof(T) == 2, std::int32_t, T>;
   static constexpr op_traits traits{
       .width = fold::traits.width, .exact = true, .longest_block = sizeof(term_t<Term, T>) == 1 ? 1 << 23 : 0};
 
@@ -53,10 +97,10 @@ struct integer_sum {
   AXFOLD_INLINE static auto finish(const auto& sum) { return sum; }
 
   AXFOLD_INLINE static fold fast_fold() { return {}; }
-  AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& /*count*/) { return resize<total>(sum); }
+  AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& /*count*/) { return whole_sum<total>(sum); }
 
   AXFOLD_INLINE static auto reduce_block(const auto& block, const auto& sums) {
-    return block.map([](const auto& sum) { return resize<total>(sum); }, sums);
+    return block.map([](const auto& sum) { return whole_sum<total>(sum); }, sums);
   }
 };
 
@@ -128,7 +172,7 @@ struct exact_total {
     if constexpr (is_narrow)
       return convert<double>(sum);
     else
-      return in_two(sum);
+      return in_two(whole_sum<summed_t<T>>(sum));
   }
 };
 

@@ -177,11 +177,11 @@ AXFOLD_INLINE auto lift_sample(const Fold& f, const sample<Value, Valid>& x, [[m
   }
 }
 
-// For a state after each step of an unrolled run. g++ would put off all the additions until it has every product, and
-// so run out of registers.
-template <class Fold, int N, class State>
+// For a state after each step of an unrolled run. g++ would put off the additions until it has all their terms, and so
+// run out of registers.
+template <int N, class State>
 AXFOLD_INLINE State pinned(State state) {
-  if constexpr (N > 1 && !Fold::traits.exact) each_pack([](auto& each) { each = in_register(each); }, state);
+  if constexpr (N > 1) each_pack([](auto& each) { each = in_register(each); }, state);
   return state;
 }
 

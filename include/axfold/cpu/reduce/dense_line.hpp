@@ -50,7 +50,7 @@ AXFOLD_INLINE folded_t<Fold, 1> fold_dense_line(const Fold& f, const Source& sou
     const auto add = [&](const state_t<Fold, N>& state, index_t i, const auto& valid) {
       const auto position = [i]<class P>(P) { return lane_numbers<value_t<P>, N>() + i; };
       const auto x = within(valid, source.template at<N>(first.moved(Cursor::lanes(i))));
-      return pinned<Fold, N>(f.combine(state, lift_sample(f, x, position)));
+      return pinned<N>(f.combine(state, lift_sample(f, x, position)));
     };
     folded_t<Fold, 1> total;
     if constexpr (Long) {

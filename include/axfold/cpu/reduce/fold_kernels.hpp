@@ -192,7 +192,7 @@ class fold_kernel {
 
     AXFOLD_INLINE void add(const auto& x, const Argument&... argument) {
       const auto lifted = lift_sample(work.fold, x, [this](auto /*type*/) { return position; }, argument...);
-      sum = pinned<Fold, N>(work.fold.combine(sum, lifted));
+      sum = pinned<N>(work.fold.combine(sum, lifted));
     }
 
     AXFOLD_INLINE void add_row(const cursor& row, const Argument&... argument) {
