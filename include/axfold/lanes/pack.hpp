@@ -71,7 +71,10 @@ struct pack<T, 1> {
     std::memcpy(&value, aligned_on_gpu<sizeof(T)>(from), sizeof(T));
     return value;
   }
-  AXFOLD_INLINE void store(std::byte* to) const { std::memcpy(aligned_on_gpu<sizeof(T)>(to), &v, sizeof(T)); }
+  AXFOLD_INLINE void store(std::byte* to) const {
+    const T value = v;  // or g++ may keep a floating member in an integer register
+    std::memcpy(aligned_on_gpu<sizeof(T)>(to), &value, sizeof(T));
+  }
 
   AXFOLD_INLINE friend pack operator+(const pack& a, const pack& b) {
     AXFOLD_AS_WRITTEN

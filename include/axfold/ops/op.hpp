@@ -254,6 +254,12 @@ template <class Op>
 concept finishes_fast =
     requires(const Op& op, const folded_t<first_fold_t<Op>, 1>& folded) { op.finish_fast(folded, doubles<1>{}); };
 
+template <class Op>
+concept has_add = requires(const Op& op, const state_t<Op, 1>& state) { op.leading(state); };
+
+// The lanes for which `add` does not suffice.
+AXFOLD_INLINE auto needs_whole_state(const auto& op, const auto& x) { return op.is_doubtful(op.fast_fold().lift(x)); }
+
 // The state of the same elements if position i becomes first + i * step. A state that holds positions overloads this.
 template <class State>
 AXFOLD_INLINE State renumbered(const State& state, const auto& /*first*/, index_t /*step*/ = 1) {

@@ -23,6 +23,32 @@ class scan_kernel {
   }
 
  private:
+  static constexpr bool adds = has_add<op> && !Masked;
+
+  // Takes `count` elements of a row from `first` on, if they change only the leading member of its state.
+  AXFOLD_INLINE static bool add_batch(const Results& results, const line_chunk& chunk, index_t line, index_t first,
+                                      index_t count, state_t<op, 1>& total, const state_array& states) {
+    const std::byte* const values = chunk.values.data + first * index_t{sizeof(T)} + line * chunk.values.across;
+    for (index_t k = 0; k < count; k += width) {
+      if (any_lane(needs_whole_state(results.op, load<T, width>(values + k * index_t{sizeof(T)})))) return false;
+    }
+    auto leading = results.op.leading(total);
+#pragma GCC unroll 4
+    for (index_t k = 0; k < count; ++k) {
+      const auto before = std::exchange(leading, results.op.add(leading, load<T, 1>(values + k * index_t{sizeof(T)})));
+      store_state<width>(states, k, Exclusive ? before : leading);
+    }
+    field<0>(total) = leading;
+    state_t<op, width> shown;
+    each_pack([](auto& all, const auto& one) { all = one.v; }, shown, total);
+    const auto to = chunk.along<Results>(line);
+    for (index_t k = 0; k < count; k += width) {
+      field<0>(shown) = load_state<width, decltype(results.op.leading(shown))>(states, k);
+      results.write(shown, lane_numbers<double, width>() + (chunk.first + first + k + own), to, first + k);
+    }
+    return true;
+  }
+
   // Only the combining is done one element at a time. What comes before and after it is done in packs.
   AXFOLD_KERNEL static void in_rows(const void* erased, const line_chunk& given) {
     using state = state_t<op, 1>;
@@ -41,6 +67,9 @@ class scan_kernel {
       index_t i = 0;
       if constexpr (width > 1) {
         for (index_t count = 0; (count = std::min(batch, (chunk.count - i) & -index_t{width})) > 0; i += count) {
+          if constexpr (adds) {
+            if (add_batch(results, chunk, line, i, count, total, states)) continue;
+          }
           const auto numbers = [&]<class P>(P, index_t k) {
             return lane_numbers<value_t<P>, width>() + (chunk.first + i + k);
           };
@@ -76,6 +105,16 @@ class scan_kernel {
       const auto to = chunk.across<Results>(i);
       for (index_t p = 0; p < packs; ++p) {
         const index_t line = std::min(p * width, chunk.lines - width);
+        if constexpr (adds) {
+          const auto x = chunk.at<T, false, width>(i, line).value;
+          if (!any_lane(needs_whole_state(results.op, x))) [[likely]] {
+            const auto leading = results.op.add(results.op.leading(states[p]), x);
+            if constexpr (!Exclusive) copy_state<width>(field<0>(states[p]), leading);
+            results.write(states[p], doubles<width>(chunk.first + i + own), to, line);
+            if constexpr (Exclusive) copy_state<width>(field<0>(states[p]), leading);
+            continue;
+          }
+        }
         const auto next = results.op.combine(states[p], chunk.lifted<T, Masked, width>(results.op, i, line));
         const auto& shown = Exclusive ? states[p] : next;
         results.write(shown, count_of<width>(shown, chunk.first + i + own), to, line);

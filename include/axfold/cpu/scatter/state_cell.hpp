@@ -11,9 +11,6 @@ namespace axfold::detail::inline AXFOLD_ISA {
 template <class Reducer>
 concept is_plain_loop = requires { typename Reducer::step; };
 
-template <class Reducer>
-concept has_add = requires(const Reducer& op, state_t<Reducer, 1> state) { op.leading(state); };
-
 // A slot has the lanes of each member of the state in turn, so packs load from any lane, and then its counts: one for
 // each lane if elements may be left out, else one for all. Unless it is `Counted`, it has none and passes for having
 // received a row.
@@ -155,7 +152,7 @@ struct state_cell {
       put<N>(slot, i, lanes, next);
     };
     if constexpr (has_add<Reducer>) {
-      if (!any_lane(intersect(reducer.is_doubtful(reducer.fast_fold().lift(x)), valid))) [[likely]] {
+      if (!any_lane(intersect(needs_whole_state(reducer, x), valid))) [[likely]] {
         const auto part = get<N>(reducer.leading(identity_at<N>(reducer)), slot, i, lanes);
         return change(part, reducer.add(part, x));
       }
