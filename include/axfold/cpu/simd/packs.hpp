@@ -49,6 +49,13 @@ AXFOLD_INLINE pack<float, 32> to_float(const pack<float16, 32>& x) {
 }
 #endif
 
+// One shuffle within the halves of a register, which a load can fill for nothing.
+AXFOLD_INLINE pack<float, 8> to_float(const pack<bfloat16, 8>& x) {
+  const auto places =
+      _mm256_setr_epi16(-1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706, -1, 0x908, -1, 0xb0a, -1, 0xd0c, -1, 0xf0e);
+  return {from_storage{}, _mm256_castsi256_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(x.bits.v), places))};
+}
+
 // AVX2 widens in order only across the halves of a register, at half the speed. So the even bytes come first. Unsigned
 // ones still have the odd ones on top, which costs no step.
 template <class T>
