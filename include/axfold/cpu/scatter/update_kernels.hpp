@@ -164,6 +164,15 @@ AXFOLD_KERNEL rows_taken update_narrow(const void* erased, const indexed_rows& b
       } else if (in.next_line != nullptr && row < in.extent) {
         prefetch_lines(in.next_line, group * source_bytes, row * source_bytes);
       }
+      // A count adds one value throughout, which then stays in a register.
+      if constexpr (Lanes == 1 && requires { requires integer<typename Cell::lane>; }) {
+        if (in.values.stride == 0) {
+          const auto value = load<typename Cell::lane, 1>(values);
+#pragma GCC unroll 16
+          for (index_t i = 0; i < group; ++i) update(in.slot_of<I>(row + i), row + i, bytes_of(&value));
+          continue;
+        }
+      }
 #pragma GCC unroll 1
       for (index_t first = 0; first < group; first += unrolled) {
 #pragma GCC unroll 16
