@@ -37,7 +37,10 @@ AXFOLD_INLINE auto total_over(const ranged_total<Lanes>& total, const doubles<N>
     return as_unrounded(collapse(total.usual) / count);
   const Lanes whole = collapse(total.usual + total.huge * 0x1p64);
   const Lanes small = collapse(total.huge + total.usual * 0x1p-64);
-  return as_unrounded(select(isfinite(whole), whole, small) / count, keep(!isfinite(whole), doubles<N>(64)));
+  const auto is_huge = !isfinite(whole);
+  const Lanes mantissa = select(is_huge, small, whole) / count;
+  return decltype(as_unrounded(mantissa)){mantissa * keep(is_huge, doubles<N>(0x1p64), 1), 0, mantissa,
+                                          keep(is_huge, doubles<N>(64))};
 }
 
 template <class T, class Term, class Policy>
