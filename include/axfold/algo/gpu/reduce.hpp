@@ -9,8 +9,8 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 // The outputs have the operand's axes.
 template <call_facts Known, class Op, class Source, int Rank, class... Outputs>
-void reduce_to(const reduction<Op, Source, Rank>& work, const auto& results, cuda::stream stream,
-               const Outputs&... given) {
+void reduce_on_back_end(const reduction<Op, Source, Rank>& work, const auto& results, cuda::stream stream,
+                        const Outputs&... given) {
   if (work.shape().slices() == 0) return;
   per_axis padded;
   const index_span out_extents = work.shape().result_extents(padded, true);

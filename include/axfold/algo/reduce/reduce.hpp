@@ -57,8 +57,8 @@ AXFOLD_AT_CALL auto reduce_now(X& x, std::index_sequence<I...> /*results*/, cons
   require(Binding::template check_slices<own_element_t<decltype(std::get<I>(outputs))>...>(call.shape()));
   const auto results = make_result_writer(
       call.work.fold, Binding::template make_writers<own_element_t<decltype(std::get<I>(outputs))>...>(options...));
-  reduce_to<Known>(call, results, executor_among(options...),
-                   aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
+  reduce_on_back_end<Known>(call, results, executor_among(options...),
+                            aligned(plain_view(std::get<I>(outputs)), call.extents, call.reduced)...);
   return returned<Binding, Options...>(outputs);
 }
 

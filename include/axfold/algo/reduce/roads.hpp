@@ -69,8 +69,8 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
 
 // The outputs have the operand's axes.
 template <call_facts Known, class Op, class Source, int Rank>
-AXFOLD_AT_CALL void reduce_to(const reduction<Op, Source, Rank>& call, const auto& results,
-                              const executor_ref& executor, const auto&... outputs) {
+AXFOLD_AT_CALL void reduce_on_back_end(const reduction<Op, Source, Rank>& call, const auto& results,
+                                       const executor_ref& executor, const auto&... outputs) {
   if constexpr (defers<Source>) {
     reduce_by_plan(call, result_store::of<Source>(results), executor, outputs...);
   } else {
