@@ -71,6 +71,29 @@ TEST_CASE("a scan is accurate, and may be its own output") {
   CHECK(x.back() == static_cast<float>(100'000 * double{0.1F}));
 }
 
+TEST_CASE("a scan of doubles loses nothing to a large or a huge element that cancels") {
+  // Each line counts its elements, but for those in the places 70 to 73.
+  const auto element = [](index_t i, index_t line) {
+    const double large = line == 1 ? 0x1p1023 : 0x1p60;
+    return i < 70 || i > 73 ? 1 : i < 72 ? large : -large;
+  };
+  for (const index_t lines : {1, 2, 35}) {
+    ax::tensor<double, 2> x({300, lines});
+    for (index_t i = 0; i < x.size(); ++i) x.data()[i] = element(i / lines, i % lines);
+    const auto sums = ax::cumsum<0>(x), before = ax::cumsum<0>(x, ax::exclusive);
+    bool all = true;
+    for (index_t line = 0; line < lines; ++line) {
+      for (index_t i = 0; i < 299; ++i) {
+        all &= before(i + 1, line) == sums(i, line);
+        if (i < 70 || i > 72) all &= sums(i, line) == static_cast<double>(i < 70 ? i + 1 : i - 3);
+      }
+    }
+    CHECK(all);
+    CHECK(sums(71, 0) == 0x1p61);
+    CHECK((lines == 1 || sums(71, 1) == inf));
+  }
+}
+
 TEST_CASE("a huge value leaves no trace once the window has passed it") {
   const auto means = ax::moving<op::mean, 0>(std::vector{1e30F, 1.F, 2.F, nan, 3.F, 5.F}, 2, ax::nan::omit);
   CHECK(std::ranges::equal(means, std::vector{5e29F, 1.5F, 2.F, 3.F, 4.F}));

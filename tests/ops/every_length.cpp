@@ -151,7 +151,7 @@ TEST_CASE("many short rows keep their elements apart") {
   check_many_short_rows<op::sum, double>();
 }
 
-TEST_CASE("sums of the largest bytes overflow no lane") {
+TEST_CASE("sums of the largest integers overflow no lane") {
   const auto check = [&]<class T>(T value) {
     const std::vector<T> data(3 * 70'000, value);
     for (const index_t columns : {1, 3, 35, 2079}) {
@@ -165,6 +165,7 @@ TEST_CASE("sums of the largest bytes overflow no lane") {
   check(std::uint8_t{255});
   check(std::int8_t{-128});
   check(std::int8_t{127});
+  for (const std::int32_t value : {INT32_MIN, -1, INT32_MAX}) check(value);
 }
 
 TEST_CASE("a row's bits depend neither on the other rows nor on their number") {

@@ -131,6 +131,7 @@ TEST_CASE("integers do not overflow on the way") {
   check_slice<op::amax, std::int8_t>({5, -128, 7}, exactly(128));
   check_slice<op::sum, std::int32_t>({2147483647, 1}, exactly(2147483648.0L));
   check_slice<op::sum_squares>(repeat<std::int16_t>({-32768}, 4096), exactly(0x1p42L));
+  check_slice<op::mean>(repeat<std::uint32_t>({UINT32_MAX, 1}, 40'000), exactly(0x1p31L));
   check_slice<op::mean, std::int64_t>({INT64_MAX, INT64_MAX}, relative(0x1p63L, double_bound));
   check_slice<op::norm1, std::int64_t>({INT64_MAX, -2}, exactly(INT64_MIN + 1));
   check_slice<op::prod, std::int32_t>({1 << 30, 1 << 30, -8}, exactly(INT64_MIN));
