@@ -12,9 +12,14 @@ struct copy_loop {
   index_t extent, from, to;
 };
 
-// Two moves of `Bytes` bytes, which may overlap, cover each row.
+// One move of `Bytes` bytes, or two that may overlap, cover each row.
 template <index_t Bytes>
 AXFOLD_INLINE void copy_short_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
+  if (bytes == Bytes) {
+#pragma GCC unroll 4
+    for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) std::memcpy(to, from, Bytes);
+    return;
+  }
 #pragma GCC unroll 2
   for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
     std::memcpy(to, from, Bytes);
