@@ -1,7 +1,8 @@
 // The constants that the CPU's kernels chose for speed, beside their reasons. None changes a result.
 #pragma once
 
-#include <axfold/core/config.hpp>
+#include <axfold/ops/op.hpp>
+#include <axfold/order/order.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA::tuning {
 
@@ -55,8 +56,10 @@ inline constexpr index_t transposed_ahead_bytes = 4096;
 inline constexpr index_t direct_layer_bytes = 65536;
 
 // Dense layers that fill no pack are quicker to read in whole packs than to copy, unless most lanes would be spare.
-constexpr bool overreading_pays(index_t columns, index_t rows) {
-  return columns >= 3 && columns * rows >= 12 && rows < 40 * columns;
+// Those cost more where a pack is several registers, except to a plain sum of few rows, and most to an op that rereads.
+constexpr bool overreading_pays(index_t columns, index_t rows, const op_traits& traits, bool is_split) {
+  const index_t cost = !is_split ? 1 : traits.rereads ? 3 : traits.exact || rows > order::longest_sequence ? 2 : 1;
+  return columns >= (traits.exact ? 3 : 3 * cost) && columns * rows >= 12 * cost && rows * cost < 40 * columns;
 }
 
 // Where the fast fold of short slices does not suffice, it is not tried on the next either: such data comes in runs.

@@ -67,7 +67,9 @@ struct tile_runner {
     // Narrow layers are read in whole packs all the same. The spare lanes hold later elements of the tile, and their
     // results are written over.
     const index_t overread = tile.layers.extent - (columns < width ? divide_up(width, columns) : 0);
-    if (columns < width && overread > 0 && tuning::overreading_pays(columns, length) && reader.layers_touch()) {
+    if (columns < width && overread > 0 &&
+        tuning::overreading_pays(columns, length, steps.kernels->traits, register_bytes < 64) &&
+        reader.layers_touch()) {
       const block_piece part{0, overread, 0, columns, 0, length, -1};
       return run(reader.in_place({width, 1, 1, order::block_length, false}, part), part, overread, width);
     }
