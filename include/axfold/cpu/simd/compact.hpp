@@ -30,18 +30,32 @@ AXFOLD_INLINE void copy_short_rows(std::byte* to, const std::byte* from, copy_lo
 // Takes as many rows at a time as one masked load reaches, if those are many, and returns how many it has done. A whole
 // register goes to the copy each time, so the last few are left.
 AXFOLD_INLINE index_t compact_rows([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* from,
-                                   [[maybe_unused]] copy_loop rows, [[maybe_unused]] index_t bytes) {
-  index_t done = 0;
-#if XSIMD_WITH_AVX512VBMI2 && XSIMD_WITH_AVX512BW
+                                   copy_loop rows, index_t bytes) {
   if (rows.to != bytes || rows.from < bytes || rows.from > tuning::widest_compacted_pitch ||
       rows.extent < tuning::fewest_compacted_rows)
     return 0;
+  index_t done = 0;
+#if XSIMD_WITH_AVX512VBMI2 && XSIMD_WITH_AVX512BW
   std::uint64_t wanted = 0;
   index_t count = 0;
   for (index_t at = 0; at + bytes <= 64; at += rows.from, ++count) wanted |= ((std::uint64_t{1} << bytes) - 1) << at;
   for (const index_t last = rows.extent - divide_up(64, bytes); done <= last; done += count) {
     const __m512i spread_out = _mm512_maskz_loadu_epi8(wanted, from + done * rows.from);
     _mm512_storeu_si512(to + done * bytes, _mm512_maskz_compress_epi8(wanted, spread_out));
+  }
+#elif XSIMD_WITH_AVX2
+  if ((bytes | rows.from) % 4 != 0) return 0;  // Its masks go by words.
+  std::int32_t wanted[8] = {}, places[8] = {};
+  index_t count = 0;
+  for (index_t at = 0, next = 0; at + bytes <= 32; at += rows.from, ++count) {
+    for (index_t word = at / 4; word < (at + bytes) / 4; ++word)
+      wanted[word] = -1, places[next++] = static_cast<std::int32_t>(word);
+  }
+  const __m256i mask = load<std::int32_t, 8>(bytes_of(wanted)).v, order = load<std::int32_t, 8>(bytes_of(places)).v;
+#pragma GCC unroll 2
+  for (const index_t last = rows.extent - divide_up(32, bytes); done <= last; done += count) {
+    const __m256i spread_out = _mm256_maskload_epi32(reinterpret_cast<const int*>(from + done * rows.from), mask);
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to + done * bytes), _mm256_permutevar8x32_epi32(spread_out, order));
   }
 #endif
   return done;
