@@ -84,6 +84,34 @@ TEST_CASE("sums follow the stated order in any layout, on any threads") {
   check_against_model<float_sum<false>, float>(4);
 }
 
+TEST_CASE("columns whose rows collide in the cache are folded in passes, to the same results") {
+  support::generator random(7);
+  for (const index_t pitch : {64, 512, 1024, 2048}) {
+    for (const index_t n : {5, 9, 13, 16, 17, 64, 90, 128, 150, 300, 530}) {
+      const index_t layers = random.between(1, 2), columns = pitch == 64 ? 64 : random.between(16, 50);
+      const index_t size = layers * n * pitch;
+      std::vector<float> values(static_cast<std::size_t>(2 * size));
+      std::ranges::generate(values, [&] { return std::round(uneven(random) * 4) / 3; });
+      const auto part = [&](index_t first) {
+        return ax::view<const float, 4>(values.data() + first, {1, layers, n, columns}, {0, n * pitch, pitch, 1});
+      };
+      const auto x = part(0), y = part(size);
+      const auto dots = ax::sum<2>(x * y);
+      const auto places = ax::argmax<2>(x * y);
+      bool same = true;
+      for (index_t i = 0; i < layers * columns; ++i) {
+        const index_t layer = i / columns, column = i % columns;
+        std::vector<float> terms;
+        for (index_t k = 0; k < n; ++k) terms.push_back(x(0, layer, k, column) * y(0, layer, k, column));
+        same &= dots(0, layer, column) == static_cast<float>(support::add_in_order<double>(terms));
+        same &= places(0, layer, column) == std::ranges::max_element(terms) - terms.begin();
+      }
+      CAPTURE(pitch, n, layers, columns);
+      REQUIRE(same);
+    }
+  }
+}
+
 const std::vector<index_t> lengths{1,   2,   3,   15,  16,  17,  18,   31,   32,     33,     49,     127,    128,
                                    129, 143, 144, 256, 257, 300, 1000, 4096, 16'384, 16'385, 16'400, 16'401, 50'000};
 

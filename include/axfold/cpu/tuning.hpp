@@ -52,8 +52,8 @@ inline constexpr index_t closed_up_bytes = 4096;
 // What is transposed is fetched this far ahead.
 inline constexpr index_t transposed_ahead_bytes = 4096;
 
-// A layer of low columns up to this size is fetched while the one before is read.
-inline constexpr index_t direct_layer_bytes = 65536;
+// A layer of low columns up to this size is fetched while the one before is read. Both must fit L1.
+inline constexpr index_t direct_layer_bytes = 16384;
 
 // Dense layers that fill no pack are quicker to read in whole packs than to copy, unless most lanes would be spare.
 // Those cost more where a pack is several registers, except to a plain sum of few rows, and most to an op that rereads.

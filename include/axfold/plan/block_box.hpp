@@ -2,6 +2,7 @@
 #pragma once
 
 #include <axfold/plan/loops.hpp>
+#include <axfold/plan/tuning.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -21,5 +22,13 @@ struct block_box {
 
   [[nodiscard]] index_t slices() const { return columns.extent * layers.extent; }
 };
+
+// How many of some rows share a set of the cache with the first, that one included. None if all lie close together.
+inline index_t colliding_rows(index_t stride, index_t rows) {
+  if (absolute(stride) * rows <= tuning::cache_way_bytes) return 0;
+  index_t count = 0;
+  for (index_t row = 0; row < rows; ++row) count += ((row * stride + 32) & (tuning::cache_way_bytes - 1)) < 64 ? 1 : 0;
+  return count;
+}
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

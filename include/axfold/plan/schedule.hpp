@@ -16,6 +16,7 @@ struct tile_limits {
   index_t longest_direct;  // slice that it can take to the outputs without states
   bool has_direct_rows;    // whether it can do so for longer ones that lie in rows
   index_t shortest_direct_row = width;
+  std::size_t inputs = 1;
 
   // The most slices of that many blocks.
   [[nodiscard]] index_t slices_with(index_t blocks) const {
@@ -23,14 +24,6 @@ struct tile_limits {
     return std::clamp(stack_bytes / order::stack_depth(blocks) / state_bytes & -width, width, slices);
   }
 };
-
-inline bool rows_collide(index_t stride, index_t rows) {
-  constexpr index_t page = 4096;
-  index_t near_first = 0;
-  for (index_t row = 0; row < rows; ++row)
-    near_first += ((row * stride + tuning::collision_bytes) & (page - 1)) <= 2 * tuning::collision_bytes ? 1 : 0;
-  return near_first > tuning::colliding_rows && absolute(stride) * rows > 4 * page;
-}
 
 // Whether the slices of a tile, or of a whole plan, should go to the outputs without states.
 AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const strided> outputs,
@@ -40,9 +33,12 @@ AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const st
     return limits.has_direct_rows && tile.length <= tuning::direct_row_length && tile.elements->count == 1;
   }
   bool can = tile.length > 0 && tile.length <= limits.longest_direct;
-  if (can && tile.length > order::longest_sequence) {
-    can = columns > 1 && tile.elements->count == 1 &&
-          !rows_collide(tile.leaves[0].stride[(*tile.elements)[0].axis], tile.length);
+  if (can && tile.length > order::longest_sequence) can = columns > 1 && tile.elements->count == 1;
+  if (can && columns >= limits.width && tile.elements->count == 1) {
+    index_t colliding = 0;
+    for (const strided& x : std::span(tile.leaves, limits.inputs))
+      colliding += colliding_rows(x.stride[(*tile.elements)[0].axis], tile.length) / (x.size > 4 ? 2 : 1);
+    can = colliding <= tuning::direct_ways;
   }
   for (const strided& out : outputs) {
     can &= out.stride[tile.columns.axis] == out.size &&

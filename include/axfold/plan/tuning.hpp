@@ -51,10 +51,14 @@ inline constexpr index_t tiny_elements = 128;
 // Or up to this many, if packs of its slices would need a copy.
 inline constexpr index_t tiny_copied_elements = 320;
 
-// Low columns go to the outputs directly, with each row a stream, unless more than this many of those lie this close
-// modulo a page, and so push each other out of L1. Such a tile needs no states, and so can be large.
-inline constexpr index_t colliding_rows = 20;
-inline constexpr index_t collision_bytes = 128;
+// The smallest L1 holds this many lines whose addresses lie a multiple of that apart. To read more such rows side by
+// side takes two to four times as long.
+inline constexpr index_t cache_ways = 8;
+inline constexpr index_t cache_way_bytes = 4096;
+
+// Low columns go to the outputs directly, unless more than this many rows of floats collide so, or twice as many of
+// doubles. Such a tile needs no states, and can be large.
+inline constexpr index_t direct_ways = 12;
 inline constexpr index_t direct_tile_slices = 16384;
 
 // So do rows up to this length. Longer ones would gain nothing, and be read once more where one is out of range.

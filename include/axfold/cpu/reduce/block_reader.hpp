@@ -37,6 +37,14 @@ class block_reader {
     return all;
   }
 
+  // How many rows of a run the cache holds side by side.
+  [[nodiscard]] index_t rows_that_fit(const row_shape& shape) const {
+    index_t colliding = 0;
+    for (const leaf_reader& each : leaves_) colliding += each.colliding(shape);
+    if (colliding <= tuning::cache_ways) return shape.run_length;
+    return std::max<index_t>(shape.run_length * tuning::cache_ways / colliding, 2);
+  }
+
   [[nodiscard]] leaf_rows* in_place(const row_shape& shape, const block_piece& part) const {
     for (std::size_t i = 0; i < leaves_.size(); ++i) rows_[i] = leaves_[i].in_place(shape, part);
     return rows_;

@@ -20,6 +20,7 @@ struct fold_kernels {
   std::span<const leaf_format> argument_members;
   index_t argument_bytes;
   void (*byte_rows)(const void* fold_over, const byte_task&) = nullptr;
+  bool can_resume = false;
 };
 
 struct block_fold {
@@ -42,6 +43,7 @@ inline fold_task task_for(const block_piece& part, leaf_rows* leaves, index_t fi
   task.leaves = leaves;
   task.has_tail = part.has_tail();
   task.rows = part.rows - (task.has_tail ? 1 : 0);
+  task.resumes = false;
   task.first_position = first_position;
   task.tail_position = tail_position;
   return task;
@@ -130,10 +132,11 @@ class column_walk {
 
   // The states that wait for each lane of a row.
   static index_t levels_for(const block_box& box, const row_shape& shape, bool exact) {
-    if (exact) return box.length > shape.run_length || shape.group > 1;
+    const index_t unfinished = shape.rows_at_once < shape.run_length ? 1 : 0;
+    if (exact) return unfinished + (box.length > shape.run_length || shape.group > 1 ? 1 : 0);
     // After the kernel, the stack serves the fold by halves.
     return std::max<index_t>(order::stack_depth(over_up(over_up(box.length, shape.lanes), shape.run_length)) +
-                                 order::stack_depth(over(shape.lanes, shape.group)),
+                                 order::stack_depth(over(shape.lanes, shape.group)) + unfinished,
                              shape.group > 1);
   }
 
@@ -145,15 +148,19 @@ class column_walk {
     const index_t width = traits.width;
     const index_t columns = box.columns.extent;
     const bool narrow = columns < width;
-    if (box.length <= order::longest_sequence) return {width, 1, 1, order::longest_sequence, narrow};
-    const row_shape apart{width, traits.exact ? 1 : order::lanes, 1, order::run_length, narrow};
-    if (width == 1 || box.length < width) return apart;
+    const bool is_short = box.length <= order::longest_sequence;
+    row_shape apart{width, traits.exact || is_short ? 1 : order::lanes, 1,
+                    is_short ? order::longest_sequence : order::run_length, narrow};
+    if ((kernels.can_resume || traits.exact) && width > 1 && !narrow) apart.rows_at_once = reader.rows_that_fit(apart);
+    if (is_short || width == 1 || box.length < width) return apart;
     const bool dense = reader.is_dense();
     const bool one_loop = box.elements->count == 1;
     const bool has_gaps = !dense && !narrow && one_loop && !traits.exact && reader.is_contiguous(apart, {});
     if (!dense && !has_gaps && !(narrow && box.layers.extent < width)) return apart;
     const index_t run_length = traits.long_runs && dense && one_loop ? tuning::long_column_run : order::run_length;
-    const row_shape grouped = widest_group(box, kernels, {width, order::lanes, width, run_length, false, has_gaps});
+    row_shape grouped{width, order::lanes, width, run_length, false, has_gaps};
+    if (!traits.exact) grouped.rows_at_once = apart.rows_at_once;
+    grouped = widest_group(box, kernels, grouped);
     // A copy takes only groups that are a whole pack.
     const bool in_place = has_gaps || (dense && (traits.exact || one_loop));
     return grouped.group > 1 && grouped.group * (in_place ? columns : 1) >= width ? grouped : apart;
@@ -232,28 +239,51 @@ class column_walk {
         task.depth = lanes_waiting + runs_waiting;
         task.merges = runs_waiting + order::merges_after(turn);
         task.results = turn == groups - 1 ? results : state_array{nullptr, 0};
-        folding.kernels->last_runs(folding.fold_over, task);
+        fold_run(task, leaves);
       }
     }
     if (grouped) fold_by_halves(part, folding.results.from(first_slice));
   }
 
+  void skip_rows(fold_task& task, leaf_rows* leaves, index_t rows) const {
+    for (std::size_t i = 0; i < folding.formats.size(); ++i)
+      leaves[i].first += rows * leaves[i].row, leaves[i].tail -= rows * leaves[i].row;
+    task.rows -= rows;
+    task.first_position += rows * shape.lanes;
+  }
+
+  // One run, in as many passes as its rows need. It uses up the task and its leaves.
+  AXFOLD_SETUP void fold_run(fold_task& task, leaf_rows* leaves) const {
+    while (task.rows > shape.rows_at_once) {
+      fold_task pass = task;
+      pass.rows = shape.rows_at_once;
+      pass.has_tail = false;
+      pass.merges = is_exact() && task.resumes ? 1 : 0;
+      pass.results.data = nullptr;
+      folding.kernels->last_runs(folding.fold_over, pass);
+      skip_rows(task, leaves, pass.rows);
+      if (!std::exchange(task.resumes, true) && is_exact()) ++task.depth, ++task.merges;
+    }
+    folding.kernels->last_runs(folding.fold_over, task);
+  }
+
   // Takes that many whole runs off the task.
   AXFOLD_SETUP void fold_runs(fold_task& task, leaf_rows* leaves, index_t runs, int lanes_waiting) const {
     const std::size_t count = folding.formats.size();
-    const bool has_kernel = folding.kernels->whole_runs != nullptr;
+    const bool has_kernel = folding.kernels->whole_runs != nullptr && shape.rows_at_once >= shape.run_length;
     auto* const moved = AXFOLD_STACK_ARRAY(leaf_rows, count);
     for (const index_t step = has_kernel ? runs : 1; runs > 0; runs -= step) {
       fold_task next = task;
+      next.leaves = moved;
       next.rows = shape.run_length;
       next.depth = lanes_waiting + order::waiting_before(task.first_run, is_exact());
       if (!has_kernel) {
         next.has_tail = false;
         next.merges = is_exact() ? task.first_run > 0 : order::merges_after(task.first_run);
         next.results.data = nullptr;
-        folding.kernels->last_runs(folding.fold_over, next);
+        std::copy_n(leaves, count, moved);
+        fold_run(next, moved);
       }
-      next.leaves = moved;
       next.repeats = runs;
       for (index_t layer = 0; has_kernel && layer < task.repeats; ++layer) {
         for (std::size_t i = 0; i < count; ++i)
@@ -267,12 +297,8 @@ class column_walk {
         next.stack += task.repeat_packs * folding.kernels->pack_bytes;
         next.arguments = next.arguments.from(task.lanes);
       }
-      const index_t rows = step * shape.run_length;
-      for (std::size_t i = 0; i < count; ++i)
-        leaves[i].first += rows * leaves[i].row, leaves[i].tail -= rows * leaves[i].row;
-      task.rows -= rows;
+      skip_rows(task, leaves, step * shape.run_length);
       task.first_run += step;
-      task.first_position += rows * shape.lanes;
     }
   }
 

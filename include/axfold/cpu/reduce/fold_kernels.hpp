@@ -32,7 +32,8 @@ struct fold_task {
   index_t lanes, span;             // they come in contiguous spans of at least a pack, whose last pack ends with them
   index_t last_ahead, next_ahead;  // from that lane on it asks this far, for the start of the next run
   index_t level_packs;
-  int merges;  // of the stack, into a last run
+  int merges;    // of the stack, into a last run
+  bool resumes;  // that run has begun, and its state is above them
   const std::int32_t* lane_positions;
 };
 
@@ -74,6 +75,9 @@ AXFOLD_KERNEL void fold_row_lanes(const Fold& f, const state_array& to, index_t 
 template <class Fold, class Source, int N, class... Argument>
 class fold_kernel {
  public:
+  // An exact fold has no need to, since it may end a run anywhere.
+  static constexpr bool can_resume = N > 1 && !Fold::traits.exact && std::same_as<state_t<Fold, N>, folded_t<Fold, N>>;
+
   // Each repeat is a slice, whose rows are a pack each. Unless the task has results, they are whole runs.
   AXFOLD_KERNEL static void along_rows(const void* erased, const fold_task& task) {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);  // no store can change this copy
@@ -144,6 +148,9 @@ class fold_kernel {
       const index_t first_slice = task.repeat_packs > 0 ? repeat * task.lanes : 0;
       for_each_pack(task, repeat, [&](const cursor& first, index_t lane) {
         running run{work, first, to_next_row, position_of(task, lane, 0), task.row_positions};
+        if constexpr (can_resume) {
+          if (task.resumes) copy_state<N>(run.sum, *slot);
+        }
         [&](const Argument&... argument) {
           run.add_rows(rows, argument...);
           if (task.has_tail) run.add_tail(tail_of(task, lane), first, argument...);

@@ -5,6 +5,7 @@
 #include <axfold/cpu/leaf_cursor.hpp>
 #include <axfold/cpu/tuning.hpp>
 #include <axfold/expr/formula.hpp>
+#include <axfold/order/order.hpp>
 #include <axfold/plan/block_box.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
@@ -42,6 +43,7 @@ struct row_shape {
   index_t lanes, group, run_length;
   bool joins_layers;      // a row holds the columns of all its layers, since one layer's fill no pack
   bool has_gaps = false;  // the columns of each lane of the group are read where they lie
+  index_t rows_at_once = order::block_length;  // of a run
 };
 
 // A part of a block that the kernel takes at once.
@@ -88,6 +90,10 @@ class leaf_reader {
   }
 
   [[nodiscard]] bool layers_touch(index_t length) const { return layer_ == length * element_; }
+
+  [[nodiscard]] index_t colliding(const row_shape& shape) const {
+    return colliding_rows(element_ * shape.lanes, shape.run_length);
+  }
 
   // Whether packs can be read in place, as long as the elements are in one step of the innermost loop.
   [[nodiscard]] bool is_contiguous(const row_shape& shape, const block_piece& part) const {

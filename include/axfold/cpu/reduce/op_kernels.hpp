@@ -145,7 +145,8 @@ struct reduction_steps {
             tuning::block_stack_bytes,
             store.longest_direct,
             store.reduce_rows != nullptr,
-            store.shortest_row};
+            store.shortest_row,
+            formats.size()};
   }
 };
 
