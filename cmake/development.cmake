@@ -8,6 +8,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # These come from the optimiser, so their false alarms come and go with the CPU. The sanitisers cover the real ones.
   set(guesses array-bounds maybe-uninitialized restrict stringop-overflow stringop-overread)
   list(TRANSFORM guesses PREPEND -Wno-error= OUTPUT_VARIABLE leniency)
+  # Collecting its garbage less often saves g++ nearly a tenth of its time.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=1000000>)
 else()
   # As under g++, -Wconversion leaves signs alone. The portability tests hold the headers to Clang's stricter form.
   set(leniency -Wno-sign-conversion)
