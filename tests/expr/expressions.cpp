@@ -117,6 +117,20 @@ TEST_CASE("cast truncates and saturates, where assign rounds and saturates") {
   CHECK(elements_of(ax::eval(ax::cast<std::uint8_t>(ints))) == list{0, 255});
 }
 
+TEST_CASE("floats are stored as float16 as each alone would be") {
+  // Every sign, exponent and leading fraction, with a tie and its neighbours after that.
+  std::vector<float> values;
+  for (std::uint32_t leading = 0; leading < 1U << 19U; leading += 3) {
+    for (const std::uint32_t rest : {0U, 0xfffU, 0x1000U, 0x1001U})
+      values.push_back(std::bit_cast<float>(leading << 13U | rest));
+  }
+  std::vector<ax::float16> halves(values.size());
+  ax::assign(halves, values);
+  CHECK(std::ranges::equal(values, halves, [](float value, ax::float16 half) {
+    return std::bit_cast<std::uint16_t>(half) == std::bit_cast<std::uint16_t>(ax::float16(value));
+  }));
+}
+
 TEST_CASE("16-bit floats compute as float, and complex numbers as complex") {
   const auto halves = vector_of<ax::float16>({ax::float16(6e4F), ax::float16(1.0F)});
   ax::tensor<ax::float16, 1> out({2});

@@ -34,6 +34,21 @@ AXFOLD_INLINE pack<T, N> keep(const mask<Bytes, N>& valid, const pack<T, N>& x) 
 }
 #endif
 
+#if XSIMD_WITH_AVX2 && defined(__F16C__)
+// A NaN loses its payload, as it does elsewhere.
+template <std::same_as<float16> U>
+AXFOLD_INLINE pack<U, 16> from_float(const pack<float, 16>& x) {
+#if XSIMD_WITH_AVX512BW
+  const pack<std::uint16_t, 16> bits{from_storage{}, _mm512_maskz_cvtps_ph(0xffff, x.v, _MM_FROUND_TO_NEAREST_INT)};
+#else
+  const pack<std::uint16_t, 16> bits{from_storage{},
+                                     _mm256_set_m128i(_mm256_cvtps_ph(x.v.hi.v, _MM_FROUND_TO_NEAREST_INT),
+                                                      _mm256_cvtps_ph(x.v.lo.v, _MM_FROUND_TO_NEAREST_INT))};
+#endif
+  return {select(isnan(pack<U, 16>{bits}), bits & 0xfe00, bits)};
+}
+#endif
+
 #if XSIMD_WITH_AVX2 && !XSIMD_WITH_AVX512BW
 #ifdef __F16C__
 AXFOLD_INLINE pack<float, 8> to_float(const pack<float16, 8>& x) { return {from_storage{}, _mm256_cvtph_ps(x.bits.v)}; }
