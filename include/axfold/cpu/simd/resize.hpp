@@ -182,12 +182,24 @@ AXFOLD_INLINE mask<Bytes, N> from_lane_bits(std::uint64_t bits) {
     return {from_storage{}, static_cast<decltype(mask<Bytes, N>::v.data)>(bits)};
 }
 
+// For AVX2. Lanes of 0 and -1 may be narrowed with saturation, and put in order once.
+template <int N>
+AXFOLD_INLINE pack<std::int8_t, N> packed_flags(const pack<std::int32_t, N>& x) {
+  const auto halved = [](const auto& half) { return _mm256_packs_epi32(half.v.lo.v, half.v.hi.v); };
+  const auto bytes =
+      reinterpret_cast<vector_t<std::int32_t, N / 4>>(_mm256_packs_epi16(halved(x.v.lo), halved(x.v.hi)));
+  return from_vector<std::int8_t, N>(
+      reinterpret_cast<vector_t<std::int8_t, N>>(__builtin_shufflevector(bytes, bytes, 0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
 template <std::size_t To, std::size_t From, int N>
 AXFOLD_INLINE mask<To, N> resize(const mask<From, N>& m) {
   if constexpr (To == From)
     return m;
   else if constexpr (register_bytes == 64 && To * N >= 64)
     return from_lane_bits<To, N>(lane_bits(m));
+  else if constexpr (register_bytes == 32 && From == 4 && To == 1 && N == 32)
+    return as_mask(packed_flags(signed_bits(m)));
   else
     return as_mask(resize<signed_of_size<To>>(signed_bits(m)));
 }
