@@ -78,6 +78,49 @@ TEST_CASE("a product of narrow values wraps as that of their own type") {
   CHECK(ax::prod(ax::abs(ax::as_view(high) - low)) == static_cast<std::int64_t>(wrapped));
 }
 
+TEST_CASE("arithmetic on any two bytes is stored by its true value") {
+  const auto values = ax::eval(ax::cast<byte>(ax::iota(256)));
+  const auto a = ax::new_axis<1>(values);
+  ax::tensor<byte, 2> sums({256, 256});
+  ax::tensor<std::int8_t, 2> distances({256, 256});
+  ax::assign(sums, a + values);
+  ax::assign(distances, ax::abs(a - values));
+  const auto products = ax::eval(a * values - a);
+  static_assert(std::same_as<decltype(products), const ax::tensor<int, 2>>);
+  bool same = true;
+  for (int i = 0; i < 256; ++i) {
+    for (int j = 0; j < 256; ++j) {
+      same &= sums(i, j) == std::min(i + j, 255) && distances(i, j) == std::min(std::abs(i - j), 127);
+      same &= products(i, j) == i * j - i;
+    }
+  }
+  CHECK(same);
+}
+
+TEST_CASE("a mean of narrow integers is rounded once") {
+  // Each slice is one step from a tie, or on it.
+  for (const index_t n : {2, 6, 100, 256, 258, 510, 16'384}) {
+    ax::tensor<byte, 2> bytes({40, n});
+    ax::tensor<std::int16_t, 2> words({40, n});
+    const auto highs = [n](index_t row) { return n / 2 + row % 3 - 1; };
+    for (index_t i = 0; i < bytes.size(); ++i) {
+      const int step = i % n < highs(i / n) ? 1 : 0;
+      bytes.data()[i] = static_cast<byte>(253 + i / n % 2 + step);
+      words.data()[i] = static_cast<std::int16_t>(32'766 + step);
+    }
+    std::vector<byte> rounded(40);
+    std::vector<float> means(40);
+    ax::mean<1>(bytes, ax::into(rounded));
+    ax::mean<1>(words, ax::into(means));
+    for (index_t row = 0; row < 40; ++row) {
+      const double share = static_cast<double>(highs(row)) / static_cast<double>(n);
+      CAPTURE(n, row);
+      REQUIRE(rounded.data()[row] == std::nearbyint(static_cast<double>(253 + row % 2) + share));
+      REQUIRE(means.data()[row] == static_cast<float>(32'766 + share));
+    }
+  }
+}
+
 TEST_CASE("short rows with gaps are closed up whole") {
   support::generator random(3);
   for (index_t length = 2; length < 17; ++length) {

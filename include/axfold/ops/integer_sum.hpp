@@ -144,10 +144,14 @@ struct exact_total {
   AXFOLD_INLINE static auto finish_fast(const auto& sum, const auto& count) {
     return finish_op(exact_total{}, as_state(sum), count);
   }
-  // A float holds the sum of a block of bytes, and then gives the quotient that a double would be rounded to.
-  AXFOLD_INLINE static auto finish_as_float(const auto& sum, const auto& count)
-    requires(Mean && sizeof(T) == 1)
-  {
+  // A float holds the sum of a block of bytes, or of 256 elements of 16 bits, and then gives the quotient that a double
+  // would be rounded to. That of bytes is also on the right side of every half.
+  template <class Out>
+    requires(Mean && is_narrow && (std::same_as<Out, float> || (sizeof(T) == 1 && integer<Out>)))
+  AXFOLD_INLINE static auto finish_for(const auto& sum, const auto& count) {
+    if constexpr (sizeof(T) == 2) {
+      if (any_lane(count > 256)) return convert<float>(finish_fast(sum, count));
+    }
     return convert<float>(sum) / convert<float>(count);
   }
 

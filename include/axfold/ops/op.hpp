@@ -9,9 +9,10 @@
 //
 //   reduce_block(block)  the state of a whole block, which it may fold more than once
 //   fast_fold()          a cheaper fold to start with, whose result reduce_block gets too and mends where it must
-//   finish_fast(folded, count)  the result of a slice of one block, straight from that fold, unless it
-//   `is_doubtful(folded)`; `finish_as_float` is the same for an output of floats, and `count_in(folded)` a slice's
-//   count is_settled(state)    whether no further element could change the state, so that the rest need not be read
+//   finish_fast(folded, count)
+//                        the result of a slice of one block, straight from that fold, unless it `is_doubtful(folded)`;
+//                        `finish_for<Out>` is the same for such an output, and `count_in(folded)` a slice's count
+//   is_settled(state)    whether no further element could change the state, so that the rest need not be read
 //   leading(state)       its first member, which is all that an element changes unless that fold of it is doubtful
 //   add(leading, x)      that member with one more element
 //

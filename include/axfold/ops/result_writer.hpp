@@ -117,8 +117,9 @@ struct result_writer {
     if constexpr (finishes_fast<Op>) {
       if constexpr (requires { op.count_in(folded); })
         write_all(as_results<Op>(op.finish_fast(folded, count)), op.count_in(folded), to, first, lanes, each_output{});
-      else if constexpr (one_of<float, typename Writers::type...> && requires { op.finish_as_float(folded, count); })
-        write_all(std::tuple{op.finish_as_float(folded, count)}, count, to, first, lanes, each_output{});
+      else if constexpr (requires { op.template finish_for<typename Writers::type...>(folded, count); })
+        write_all(std::tuple{op.template finish_for<typename Writers::type...>(folded, count)}, count, to, first, lanes,
+                  each_output{});
       else
         write_all(as_results<Op>(op.finish_fast(folded, count)), count, to, first, lanes, each_output{});
     } else {

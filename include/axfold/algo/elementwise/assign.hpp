@@ -10,6 +10,19 @@
 #include <axfold/algo/elementwise/assign_roads.hpp>
 #endif
 
+namespace axfold::detail::inline AXFOLD_ISA {
+
+// The same values, from arithmetic on bytes that stays in narrow lanes.
+template <class Formula, int Rank>
+AXFOLD_AT_CALL auto narrowed(expression<Formula, Rank> e) {
+  if constexpr (narrows<Formula> && !defers<Formula>)
+    return with_formula(narrow(e.formula), e);
+  else
+    return e;
+}
+
+}  // namespace axfold::detail::inline AXFOLD_ISA
+
 namespace axfold::inline AXFOLD_ISA {
 
 // out = x, which broadcasts to it. Takes `on`, and `where`, outside which `out` keeps its values.
@@ -22,7 +35,7 @@ AXFOLD_AT_CALL void assign(Out&& out, X&& x, const Options&... options) {
   static_assert(detail::rank_of<X&> <= target.rank,
                 "axfold: assign needs an output with at least as many axes as the operand");
   detail::check_column_broadcast<detail::marks_of<X>, target.rank>();
-  const auto values = detail::converted<T, detail::converting_result>(detail::to_expression(x));
+  const auto values = detail::converted<T, detail::converting_result>(detail::narrowed(detail::to_expression(x)));
   detail::require(detail::check_broadcast("assign: the operand", values.shape, target.extents()));
   if constexpr (detail::has_option<detail::kind::where, Options...>) {
     const auto& mask = detail::mask_among(target.extents(), options...);
