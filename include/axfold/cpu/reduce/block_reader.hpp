@@ -40,7 +40,11 @@ class block_reader {
   // How many rows of a run the cache holds side by side.
   [[nodiscard]] index_t rows_that_fit(const row_shape& shape) const {
     index_t colliding = 0;
-    for (const leaf_reader& each : leaves_) colliding += each.colliding(shape);
+    for (std::size_t i = 0; i < leaves_.size(); ++i) {
+      bool is_repeat = false;
+      for (const leaf_reader& earlier : leaves_.first(i)) is_repeat |= earlier.origin() == leaves_[i].origin();
+      colliding += is_repeat ? 0 : leaves_[i].colliding(shape);
+    }
     if (colliding <= tuning::cache_ways) return shape.run_length;
     return std::max<index_t>(shape.run_length * tuning::cache_ways / colliding, 2);
   }

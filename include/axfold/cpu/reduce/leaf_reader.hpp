@@ -91,6 +91,7 @@ class leaf_reader {
 
   [[nodiscard]] bool layers_touch(index_t length) const { return layer_ == length * element_; }
 
+  [[nodiscard]] const std::byte* origin() const { return origin_; }
   [[nodiscard]] index_t colliding(const row_shape& shape) const {
     return colliding_rows(element_ * shape.lanes, shape.run_length);
   }
