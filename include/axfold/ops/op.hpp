@@ -53,6 +53,7 @@ struct op_traits {
   int position_bytes = 0;     // if `lift` also takes the element's position in its block, as integers of this size
   bool long_runs = false;     // an exact fold that is quickest on runs of many elements
   bool unrolled = true;       // false for a fold that seldom runs, or is too long to gain
+  bool memory_bound = false;  // a fold that does so little that asking ahead for main memory only gets in its way
   index_t longest_block = 0;  // if an exact op can take more elements at once than the order's block has
 };
 

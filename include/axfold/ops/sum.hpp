@@ -104,6 +104,9 @@ struct floating_sum {
   AXFOLD_INLINE static auto term(const auto& x) { return Term{}(convert<loaded_as>(x)); }
 
   struct fast : adding<work, twofold_lanes> {
+    static constexpr op_traits traits{.width = width_for<work>,
+                                      .memory_bound = sizeof(T) == sizeof(work) && !twofold_lanes};
+
     AXFOLD_INLINE static auto neutral(const auto& x) { return std::remove_cvref_t<decltype(x)>{}; }
     AXFOLD_INLINE static auto lift(const auto& x) { return fast::as_term(term(x)); }
     // The adders of some processors also widen float16, so its sum goes to the multipliers.

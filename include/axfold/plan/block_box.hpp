@@ -19,6 +19,7 @@ struct block_box {
   index_t first, length;
 
   bool is_cached = true;  // the whole call's input fits L2
+  bool is_in_main_memory = false;
 
   [[nodiscard]] index_t slices() const { return columns.extent * layers.extent; }
 };

@@ -50,7 +50,7 @@ AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const st
 struct schedule {
   pieces columns, layers;
   index_t tiles;
-  bool is_direct, is_cached;
+  bool is_direct, is_cached, is_in_main_memory;
   index_t stacked_blocks;  // of a tile with one layer, how many are taken at once; a power of two
 
   // Threads may share a slice's blocks, in parts that are whole subtrees.
@@ -82,6 +82,7 @@ AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, co
   const index_t blocks = plan.blocks();
   const block_box whole{plan.operands.data(), nullptr, 0, plan.columns, plan.layers, 1, &plan.elements, 0, plan.length};
   cut.is_cached = plan.slices() * plan.length <= tuning::cached_input_bytes / limits.element_bytes;
+  cut.is_in_main_memory = plan.slices() * plan.length > tuning::main_memory_bytes / limits.element_bytes;
   cut.is_direct = !store_last && blocks == 1 && goes_directly(whole, plan.outputs(), limits);
   const index_t slices = cut.is_direct ? tuning::direct_tile_slices : limits.slices_with(blocks);
   // An input that all layers share is copied once for a tile, if at all.
@@ -146,6 +147,7 @@ AXFOLD_SETUP inline block_box locate_tile(const reduction_plan& plan, const sche
   for (index_t& coordinate : start) coordinate = 0;
   block_box box{plan.operands.data(), start, plan.rank, plan.columns, plan.layers, 1, &plan.elements, 0, 0};
   box.is_cached = cut.is_cached;
+  box.is_in_main_memory = cut.is_in_main_memory;
   if (cut.tiles == 1) return box;
   const index_t first_column = tile % cut.columns.count() * cut.columns.size;
   tile /= cut.columns.count();

@@ -64,6 +64,9 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
   const aligned_bytes heap = heap_for_states(kernels, stack_bytes);
   std::byte* const stack = heap ? heap.get() : AXFOLD_STACK_BYTES(stack_bytes);
 
+  const bool fetches_ahead =
+      !box.is_cached && reader.is_dense() && !(box.is_in_main_memory && kernels.traits.memory_bound);
+
   block_piece part = reader.largest();
   do {
     for (index_t row = 0; row < rows; row += part.rows) {
@@ -71,7 +74,7 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
       leaf_rows* const leaves = reader.read(part, room);
       fold_task task = task_for(part, leaves, row * width, box.length - width);
       task.repeats = part.layers;
-      task.ahead = !box.is_cached && shares_stack ? tuning::rows_ahead_bytes : 0;
+      task.ahead = fetches_ahead ? tuning::rows_ahead_bytes : 0;
       task.row_positions = width;
       task.first_in_tail = rows * width - box.length;
       task.stack = stack;

@@ -141,8 +141,9 @@ struct byte_rows {
       for (; length >= 2 * byte_lanes; length -= 2 * byte_lanes, at.step(cursor::lanes(2 * byte_lanes))) {
         if (ahead != 0) at.template prefetch_first<2 * byte_lanes>(ahead);
         const cursor second = at.moved(cursor::lanes(byte_lanes));
-        totals[0] = combine(
-            totals[0], combine(lift(source.template at<byte_lanes>(at)), lift(source.template at<byte_lanes>(second))));
+        const words both =
+            combine(lift(source.template at<byte_lanes>(at)), lift(source.template at<byte_lanes>(second)));
+        totals[0] = combine(totals[0], in_register(both));
       }
     }
     for (; length >= byte_lanes; length -= byte_lanes, at.step(cursor::lanes(byte_lanes)))

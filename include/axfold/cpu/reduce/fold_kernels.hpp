@@ -83,7 +83,7 @@ class fold_kernel {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);  // no store can change this copy
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const bool is_short = task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
-                          task.rows + task.has_tail <= 2 * order::run_length;
+                          task.rows + task.has_tail <= most_short_rows;
     cursor first = cursor::first(task.leaves);
     for (index_t done = 0; done < task.repeats; done += N) {
       state lanes[N];
@@ -173,6 +173,8 @@ class fold_kernel {
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
   static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
+  // Only the first leaf is fetched ahead, and the hardware follows the others only through one slice at a time.
+  static constexpr index_t most_short_rows = Source::leaves::size > 1 ? order::run_length - 1 : 2 * order::run_length;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
 
   struct tail {

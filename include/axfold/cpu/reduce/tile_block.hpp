@@ -23,6 +23,7 @@ inline constexpr fold_kernels kernels_for = [] {
   constexpr index_t bytes = sizeof(folded_t<Fold, N>);
   fold_kernels table{nullptr, nullptr, &kernel::last_runs, nullptr, Fold::traits, bytes, divide_up(bytes, N), {}, 0};
   table.traits.width = N;
+  table.traits.memory_bound &= !Source::masked && !composite<decltype(Source::values)>;
   table.can_resume = kernel::can_resume;
   if constexpr (Wanted.columns && Fold::traits.unrolled) table.whole_runs = &kernel::whole_runs;
   if constexpr (N > 1) {
