@@ -17,18 +17,23 @@ flipping<T> ordering(bool is_signed, bool backwards) {
 template <std::signed_integral T>
 [[gnu::cold]] reduce_routine integer_sum_routine(reduce_op op, dtype input) {
   const dtype total = is_unsigned_integer(input) ? dtype::u64 : dtype::i64;
-  if constexpr (sizeof(T) == 1) {
-    // Signed bytes are added as unsigned ones, each 128 too high.
+  using lane = typename loaded<reducer_t<op::sum, T>, T>::type;
+  if constexpr (sizeof(T) < 8 && sizeof(lane) == sizeof(T)) {
+    // Where the loads do not widen, signed elements are added as unsigned ones, each half their range too high.
+    using U = std::make_unsigned_t<T>;
     const bool is_signed = is_signed_integer(input);
-    const auto from = recoded<std::uint8_t>(ordering<std::uint8_t>(is_signed, false));
+    const auto from = recoded<U>(ordering<U>(is_signed, false));
     const auto unbiased = [lowered = is_signed ? 1.0 : 0.0](const auto& sum, const auto& count) {
-      return signed_bits(sum) - (small_integer(count * lowered) << 7);
+      return signed_bits(sum) - (small_integer(count * lowered) << std::numeric_limits<T>::digits);
     };
-    if (op != reduce_op::mean) return giving(total, routine_for<std::uint8_t, op::sum>(from, unbiased));
-    return routine_for<std::uint8_t, op::sum>(
-        from, [unbiased](const auto& sum, const auto& count) { return averaging{}(unbiased(sum, count), count); });
+    if constexpr (sizeof(T) < 4) {
+      if (op == reduce_op::mean) {
+        return routine_for<U, op::sum>(
+            from, [unbiased](const auto& sum, const auto& count) { return averaging{}(unbiased(sum, count), count); });
+      }
+    }
+    return giving(total, routine_for<U, op::sum>(from, unbiased));
   } else {
-    using lane = typename loaded<reducer_t<op::sum, T>, T>::type;
     constexpr auto own_bits = static_cast<lane>(std::numeric_limits<std::make_unsigned_t<T>>::max());
     const source<recoded_input<T, clearing<lane>, lane>, unmasked, false> from{
         {{is_signed_integer(input) ? lane{-1} : own_bits}}, {}};
