@@ -101,8 +101,8 @@ TEST_CASE("columns whose rows collide in the cache are folded in passes, to the 
       bool same = true;
       for (index_t i = 0; i < layers * columns; ++i) {
         const index_t layer = i / columns, column = i % columns;
-        std::vector<float> terms;
-        for (index_t k = 0; k < n; ++k) terms.push_back(x(0, layer, k, column) * y(0, layer, k, column));
+        std::vector<float> terms(static_cast<std::size_t>(n));
+        for (index_t k = 0; k < n; ++k) terms.data()[k] = x(0, layer, k, column) * y(0, layer, k, column);
         same &= dots(0, layer, column) == static_cast<float>(support::add_in_order<double>(terms));
         same &= places(0, layer, column) == std::ranges::max_element(terms) - terms.begin();
       }
