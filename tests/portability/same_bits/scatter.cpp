@@ -35,7 +35,19 @@ void record(const std::string& name, Call call) {
   record(name, 600, 128, data::large, call);
 }
 
+// Lines of the most indices that are screened for a crowded slot, and all name the same one.
+void record_crowded_lines() {
+  constexpr index_t lines = 3, length = 4096;
+  const indices slots(lines * length, 7);
+  const std::vector<float> tenths(lines * length, 0.1F);
+  same_bits::record("crowded lines", data::ordinary, [&](const same_bits::counted_pool& pool, index_t /*offset*/) {
+    return ax::scatter_reduce<op::sum, 1>(ax::reshape(tenths, lines, length), ax::reshape(slots, lines, length),
+                                          ax::num_slots(length), ax::on(pool));
+  });
+}
+
 const same_bits::suite cases([] {
+  record_crowded_lines();
   record("scattered sum of gathered products", [](auto x, const indices& slots, const indices&, auto on) {
     return ax::scatter_reduce<op::sum, 1>(ax::gather<1>(x, slots) * x, slots, ax::num_slots(13), on);
   });

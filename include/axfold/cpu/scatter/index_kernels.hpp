@@ -1,7 +1,7 @@
 // The loops over indices as they are stored, for code that does not know their type.
 #pragma once
 
-#include <axfold/cpu/simd/words.hpp>
+#include <axfold/cpu/simd/packs.hpp>
 #include <axfold/ops/adding.hpp>
 #include <axfold/order/scatter_order.hpp>
 #include <axfold/plan/scatter_tuning.hpp>
@@ -48,7 +48,8 @@ AXFOLD_KERNEL bool all_within(const std::byte* values, index_t count, index_t lo
 // that have the same lowest bits. The line has from `slot_run` to `screened_length` of them.
 template <class I>
 AXFOLD_KERNEL bool is_spread(const std::byte* line, index_t length, index_t extent) {
-  constexpr int width = byte_lanes;
+  constexpr int width = std::max<int>(register_bytes, 32);
+  static_assert(tuning::screened_length / width <= UINT8_MAX, "a lane's count would wrap");
   constexpr index_t size = sizeof(I);
   const auto classes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(length / tuning::screened_class + 1)));
   index_range<I> range(0, extent - 1);
@@ -68,8 +69,8 @@ AXFOLD_KERNEL bool is_spread(const std::byte* line, index_t length, index_t exte
 #pragma GCC unroll 4
     for (index_t i = 0; i < padded; i += width)
       counts = counts - signed_bits(load<std::int8_t, width>(class_of + i) == wanted);
-    pack<std::int32_t, 1> total;
-    fold_lanes<words::width / 2>(total, add_neighbours(reinterpret<std::uint8_t>(counts)), adding<std::int32_t>{});
+    pack<std::uint16_t, 1> total;
+    fold_lanes<width / 2>(total, resize<std::uint16_t>(reinterpret<std::uint8_t>(counts)), adding<std::uint16_t>{});
     if (total.v > order::slot_run) return false;
   }
   return every_lane(found == 0);
