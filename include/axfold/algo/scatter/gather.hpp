@@ -50,10 +50,20 @@ struct gathering<Table, Index, Rank, Wraps, type_list<T...>, std::index_sequence
     return gathered_lanes<First, N>(*this, place, type_list<T...>{}, std::index_sequence<I...>{});
   }
 
+  template <std::size_t First, int N>
+  AXFOLD_INLINE pack<index_t, N> index_at(const auto& place) const {
+    return index_as<index_t>(given_index_at<First, N>(place));
+  }
+
+  template <std::size_t First, int N>
+  AXFOLD_INLINE auto given_index_at(const auto& place) const {
+    return std::get<1>(arguments).template at<First + sizeof...(T), N>(place);
+  }
+
   // `Lane` holds the extent.
-  template <std::size_t First, int N, class Lane = index_t>
-  AXFOLD_INLINE pack<Lane, N> index_at(const auto& place) const {
-    const auto index = resize<Lane>(std::get<1>(arguments).template at<First + sizeof...(T), N>(place));
+  template <class Lane, class Given, int N>
+  AXFOLD_INLINE pack<Lane, N> index_as(const pack<Given, N>& given) const {
+    const auto index = resize<Lane>(given);
     if constexpr (Wraps)
       return index + keep(index < 0, pack<Lane, N>(rule.extent));
     else

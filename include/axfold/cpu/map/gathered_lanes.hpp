@@ -61,8 +61,8 @@ AXFOLD_INLINE auto gathered_lanes(const auto& gather, const Place& place, type_l
     if constexpr (N > 1) (prefetch(later[I], N * sizeof(T) - 1), ...);
     return table.template at<0, N>(row_at(place.row));
   } else {
-    const auto index_as = [&]<class Lane>(Lane)
-                              AXFOLD_FORCED { return gather.template index_at<First, N, Lane>(place); };
+    const auto given = gather.template given_index_at<First, N>(place);
+    const auto index_as = [&]<class Lane>(Lane) AXFOLD_FORCED { return gather.template index_as<Lane>(given); };
     std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
     return table.template at<0, N>(addresses{find_lanes<T, N>(gather.tables[I], gather.rule.extent, place[First + I],
                                                               index_as, std::get<I>(copies).data())...});
