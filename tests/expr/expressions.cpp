@@ -118,7 +118,7 @@ TEST_CASE("cast truncates and saturates, where assign rounds and saturates") {
 }
 
 TEST_CASE("floats are stored as float16 as each alone would be") {
-  // Every sign, exponent and leading fraction, with a tie and its neighbours after that.
+  // Every sign and exponent, and every third leading fraction, with a tie and its neighbours after that.
   std::vector<float> values;
   for (std::uint32_t leading = 0; leading < 1U << 19U; leading += 3) {
     for (const std::uint32_t rest : {0U, 0xfffU, 0x1000U, 0x1001U})

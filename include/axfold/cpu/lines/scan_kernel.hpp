@@ -28,14 +28,13 @@ class scan_kernel {
   // Takes `count` elements of a row from `first` on, if they change only the leading member of its state.
   AXFOLD_INLINE static bool add_batch(const Results& results, const line_chunk& chunk, index_t line, index_t first,
                                       index_t count, state_t<op, 1>& total, const state_array& states) {
-    const std::byte* const values = chunk.values.data + first * index_t{sizeof(T)} + line * chunk.values.across;
     for (index_t k = 0; k < count; k += width) {
-      if (any_lane(needs_whole_state(results.op, load<T, width>(values + k * index_t{sizeof(T)})))) return false;
+      if (any_lane(needs_whole_state(results.op, chunk.at<T, false, width>(first + k, line).value))) return false;
     }
     auto leading = results.op.leading(total);
 #pragma GCC unroll 4
     for (index_t k = 0; k < count; ++k) {
-      const auto before = std::exchange(leading, results.op.add(leading, load<T, 1>(values + k * index_t{sizeof(T)})));
+      const auto before = std::exchange(leading, results.op.add(leading, chunk.at<T, false, 1>(first + k, line).value));
       store_state<width>(states, k, Exclusive ? before : leading);
     }
     field<0>(total) = leading;

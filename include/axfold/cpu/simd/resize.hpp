@@ -128,8 +128,6 @@ AXFOLD_INLINE pack<U, N> resize(const pack<T, N>& x) {
     const __m256i both =
         _mm256_blend_epi32(_mm256_shuffle_epi8(x.v.lo.v, lowest), _mm256_shuffle_epi8(x.v.hi.v, lowest), 0xaa);
     return {from_storage{}, _mm_unpacklo_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1))};
-  } else if constexpr (sizeof(T) == 8 && sizeof(U) == 1 && integer<T>) {
-    return resize<U>(resize<std::int32_t>(x));
 #endif
   } else {
     constexpr std::size_t step = sizeof(U) > sizeof(T) ? 2 * sizeof(T) : sizeof(T) / 2;
