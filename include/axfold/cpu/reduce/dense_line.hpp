@@ -36,6 +36,20 @@ AXFOLD_INLINE auto fold_dense_sequence(const Fold& f, const Source& source, cons
   return widen(f, state);
 }
 
+// With the `count` elements before `end` in its highest lanes. Registers that get none of them are left alone.
+template <class T, int N, class Cursor>
+AXFOLD_INLINE pack<T, N> add_left_over(const auto& f, const auto& source, const Cursor& first, pack<T, N> state,
+                                       index_t end, index_t count) {
+  if constexpr (pack<T, N>::split) {
+    if (count > N / 2) state.v.lo = add_left_over(f, source, first, state.v.lo, end - N / 2, count - N / 2);
+    state.v.hi = add_left_over(f, source, first, state.v.hi, end, count);
+    return state;
+  } else {
+    const auto x = source.template at<N>(first.moved(Cursor::lanes(end - N)));
+    return f.combine(state, keep(last_lanes<sizeof(T), N>(count), f.lift(x.value)));
+  }
+}
+
 // Of at most one run of each lane or, if it is `Long`, of more.
 template <int N, bool Long, class Fold, class Source, class Cursor>
 AXFOLD_INLINE folded_t<Fold, 1> fold_dense_line(const Fold& f, const Source& source, const Cursor& first,
@@ -63,7 +77,12 @@ AXFOLD_INLINE folded_t<Fold, 1> fold_dense_line(const Fold& f, const Source& sou
         state = add(state, i, all_lanes{});
         if (i + N == whole) break;
       }
-      if (whole != length) state = add(state, length - N, last_lanes<(N > 16 ? 2 : 4), N>(length - whole));
+      if (whole != length) {
+        if constexpr (has_terms_in_packs<Fold, Source>)
+          state = add_left_over(f, source, first, state, length, length - whole);
+        else
+          state = add(state, length - N, last_lanes<(N > 16 ? 2 : 4), N>(length - whole));
+      }
       fold_lanes<N / 2>(total, widen(f, state), f);
     }
     return total;
