@@ -91,7 +91,8 @@ class softmax_kernel {
     lanes peak = -infinity<T>;
     typename lanes::mask_type spoilt = isnan(lanes(0));
 
-    void take(const lanes& a, const lanes& b) {
+    void take(lanes a, lanes b) {
+      a = in_register(a), b = in_register(b);
       peak = raw_max(peak, raw_max(a, b));
       spoilt = spoilt | isnan(a + b);
     }
@@ -156,7 +157,7 @@ class softmax_kernel {
             prefetch_lines(from, width * size, next_row + (block + i) * size);
             const lanes term = exp_below_peak(at(from, block + i) - peak);
             store(to + (block + i) * size, term);
-            return so_far + term;
+            return in_register(so_far + term);
           } else {
             return so_far + keep(valid, last);
           }
