@@ -60,7 +60,12 @@ struct source {
       else
         return chosen;
     }();
-    return sample<decltype(convert<Work>(x)), std::remove_const_t<decltype(valid)>>{convert<Work>(x), valid};
+    using lanes = decltype(convert<Work>(x));
+    const sample<lanes, std::remove_const_t<decltype(valid)>> found{convert<Work>(x), valid};
+    if constexpr (OmitNan && std::same_as<Mask, unmasked> && N > 1)
+      return sample_of_numbers<lanes, decltype(found.valid)>{found};
+    else
+      return found;
   }
 };
 

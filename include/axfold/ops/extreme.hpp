@@ -123,6 +123,14 @@ struct rough_extreme : bare_extreme<T, Least> {
   }
 };
 
+// On x86 the bare instruction passes over a NaN in its second operand, so those need no mask.
+template <class T, bool Least, class Value, class Valid>
+  requires(AXFOLD_HAS(__SSE2__) == 1)
+AXFOLD_INLINE auto lift_sample(const rough_extreme<T, Least>& /*f*/, const sample_of_numbers<Value, Valid>& x,
+                               const auto& /*position*/) {
+  return both{x.value, Value(0)};
+}
+
 // A least and a greatest need only one such sum within a run.
 template <class A, class B>
 struct rough_extremes {

@@ -17,7 +17,8 @@
 //   add(leading, x)      that member with one more element
 //
 // A fold is the first three members and `traits`. It may keep a narrower state within a run, which `widen` ends, and
-// may name the `neutral` element that lifts to the identity.
+// may name the `neutral` element that lifts to the identity. One that finds a winner's `position` may let that be set,
+// with `placed_at(state, position)`.
 //
 // A block holds `length` elements of each of some slices, and deals in values that have a lane for each slice:
 //
@@ -146,6 +147,10 @@ struct sample {
   Value value;
   Valid valid;
 };
+
+// One whose mask leaves out just the NaNs.
+template <class Value, class Valid>
+struct sample_of_numbers : sample<Value, Valid> {};
 
 // The same elements, of which at most these take part.
 template <class Value, class Valid>
