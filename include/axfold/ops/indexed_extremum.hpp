@@ -157,6 +157,11 @@ struct indexed_extremum {
       if constexpr (!integer<number>) next.sum = a.sum + b.sum;
       return next;
     }
+    template <class State>
+    AXFOLD_INLINE static State placed_at(State found, index_t position) {
+      found.position = position;
+      return found;
+    }
     template <int N>
     AXFOLD_INLINE static state<N, false> widen(const state<N, true>& run) {
       return {run.best, run.position, run.sum};

@@ -68,6 +68,24 @@ AXFOLD_INLINE auto fold_low_columns(const Fold& f, index_t length, const auto& a
   return f.combine(f.combine(of_turns[0], of_turns[2]), f.combine(of_turns[1], of_turns[3]));
 }
 
+template <class Fold, int N>
+concept seeks_position = requires(const state_t<Fold, N>& found) { Fold::placed_at(found, 0); };
+
+// So many runs pay for reading one of them twice.
+inline constexpr index_t fewest_screened_runs = 16;
+
+// For such a fold along a slice. It follows only which run has the winner, and the compiler drops the work on positions
+// within a run, which is more than half. Then it takes that one run again.
+template <int N, class Fold>
+AXFOLD_INLINE auto fold_winning_run(const Fold& f, index_t runs, const auto& fold_run) {
+  auto best = identity_at<N>(f);
+  AXFOLD_UNROLL(1)
+  for (index_t run = 0; run < runs; ++run) best = f.combine(best, f.placed_at(fold_run(run), run));
+  folded_t<Fold, 1> winner;
+  fold_lanes<N / 2>(winner, widen(f, best), f);
+  return f.combine(widen(f, fold_run(std::max<index_t>(winner.position.v, 0))), f.placed_at(widen(f, best), -1));
+}
+
 // The lanes of one slice, before they fold by halves. It has at least N elements, and N is `lanes` unless the fold is
 // exact. `add(state, i, valid)` gives the state with those of the N elements from i on that are valid. Before that,
 // `prepare(begin, end)` is told which elements come next: those of a run, and at most N before them.
@@ -80,22 +98,31 @@ AXFOLD_INLINE auto fold_row(const Fold& f, index_t length, const auto& add, cons
     while (waiting > left) total = f.combine(stack[--waiting], total);
     return total;
   };
-  index_t waiting = 0;
-  index_t i = 0;
-  for (index_t run = 0; N * RunLength < length - i; ++run, i += N * RunLength) {
-    prepare(i, i + N * RunLength);
+  const auto fold_run = [&](index_t run) {
+    const index_t first = run * N * RunLength;
+    prepare(first, first + N * RunLength);
     auto state = identity_at<N>(f);
     if constexpr (MayUnroll && Fold::traits.unrolled) {
       AXFOLD_UNROLL(8)
-      for (index_t k = 0; k < RunLength; ++k) state = add(state, i + k * N, all_lanes{});
+      for (index_t k = 0; k < RunLength; ++k) state = add(state, first + k * N, all_lanes{});
     } else {
       AXFOLD_UNROLL(1)
-      for (index_t k = 0; k < RunLength; ++k) state = add(state, i + k * N, all_lanes{});
+      for (index_t k = 0; k < RunLength; ++k) state = add(state, first + k * N, all_lanes{});
     }
-    const auto total = merged(state, waiting, Fold::traits.exact ? 0 : waiting - merges_after(run));
+    return state;
+  };
+  const index_t runs = (length - 1) / (N * RunLength);  // before the last
+  index_t waiting = 0;
+  index_t run = 0;
+  if constexpr (seeks_position<Fold, N>) {
+    if (runs >= fewest_screened_runs) stack[waiting++] = fold_winning_run<N>(f, run = runs, fold_run);
+  }
+  for (; run < runs; ++run) {
+    const auto total = merged(fold_run(run), waiting, Fold::traits.exact ? 0 : waiting - merges_after(run));
     if (is_settled(f, total)) return total;
     stack[waiting++] = total;
   }
+  index_t i = runs * N * RunLength;
   prepare(i < length - N ? i : length - N, length);
   auto state = identity_at<N>(f);
   AXFOLD_UNROLL(1)

@@ -6,7 +6,7 @@
 #include <axfold/cpu/state_array.hpp>
 #include <axfold/cpu/tuning.hpp>
 #include <axfold/expr/source.hpp>
-#include <axfold/order/order.hpp>
+#include <axfold/order/folds.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -312,6 +312,23 @@ class fold_kernel {
     state* top = stack + task.depth;
     state total = widen(work.fold, run.sum);
     index_t left = task.rows;
+    if constexpr (order::seeks_position<Fold, N>) {
+      if (const index_t runs = left / order::run_length; runs >= order::fewest_screened_runs) {
+        const auto from_run = [&](index_t number) {
+          const index_t rows = number * order::run_length;
+          return running{work, first.moved(to_next_row, rows), to_next_row, run.position + rows * N, N};
+        };
+        total = order::fold_winning_run<N>(work.fold, runs, [&](index_t number) {
+          running one = from_run(number);
+          if (fetches_ahead) one.at.template prefetch_first<N * order::run_length>(tuning::rows_ahead_bytes);
+          one.add_eight();
+          return one.sum;
+        });
+        const running rest = from_run(runs);
+        run.at = rest.at, run.position = rest.position;
+        left %= order::run_length;
+      }
+    }
     for (index_t number = task.first_run; left >= order::run_length; ++number) {
       index_t room = run_length;
       do {
