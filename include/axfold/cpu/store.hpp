@@ -20,4 +20,21 @@ AXFOLD_KERNEL void write_array(const void* erased, const state_array& states, in
   }
 }
 
+// The same from the op's first fold of slices that are one block. False if that does not suffice for one of them, and
+// then some are not written.
+template <class Results, int N>
+AXFOLD_KERNEL bool write_folded(const void* erased, const state_array& states, index_t slices, index_t length,
+                                const lane_target* given) {
+  Results results = *static_cast<const Results*>(erased);
+  state_array from = states;
+  typename Results::targets to;
+  std::copy_n(given, to.size(), to.begin());
+  for (index_t i = 0; i < slices; i += N) {
+    const auto folded = load_state<N, folded_t<first_fold_t<decltype(results.op)>, N>>(from, i);
+    if (results.doubts(folded, slices - i)) return false;
+    results.write_fast(folded, doubles<N>(length), to, i, std::min<index_t>(N, slices - i));
+  }
+  return true;
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -9,6 +9,10 @@ namespace axfold::detail::inline AXFOLD_ISA::tuning {
 // The stack that one fold of a block takes. It holds the whole tree over a strip of 1,024 floats, which is a page of
 // each row, as the prefetchers want.
 inline constexpr index_t lane_stack_bytes = 42 * 1024;
+// Where nothing else needs it, the fold takes more. Each stream of a tall column is then longer, and the hardware
+// wastes less on the lines that it fetches past the end: on a Zen 3, streams of 4, 8 and 16 KiB run at 75, 85 and 90%
+// of a read.
+constexpr index_t fold_stack_bytes(bool to_spare) { return to_spare ? index_t{76} * 1024 : lane_stack_bytes; }
 // What the spare packs after a strip may add to that.
 inline constexpr index_t spare_pack_bytes = 8 * 1024;
 // States above this size get smaller tiles, and their trees go to the heap.
@@ -21,7 +25,7 @@ inline constexpr index_t transposed_bytes = 16 * 1024;
 inline constexpr index_t least_copied_lanes = 128;
 
 // Neighbouring rows of columns are read as one, of up to this many lanes.
-inline constexpr index_t widest_group = 4096;
+inline constexpr index_t widest_group = 8192;
 
 // Short rows are folded four at a time, which takes that many states in registers.
 inline constexpr std::size_t four_rows_state_bytes = 192;

@@ -110,6 +110,14 @@ struct result_writer {
       return false;
   }
 
+  // The same for its first lanes.
+  AXFOLD_INLINE bool doubts([[maybe_unused]] const auto& folded, [[maybe_unused]] index_t lanes) const {
+    if constexpr (finishes_fast<Op> && requires { op.is_doubtful(folded); })
+      return doubts(folded) && std::countr_zero(lane_bits(op.is_doubtful(folded))) < lanes;
+    else
+      return false;
+  }
+
   // Writes slices that are one block, from a result that it does not doubt.
   template <class State, int N>
   AXFOLD_INLINE void write_fast(const State& folded, const doubles<N>& count, const targets& to, index_t first,

@@ -20,6 +20,7 @@ struct block_box {
 
   bool is_cached = true;  // the whole call's input fits L2
   bool is_in_main_memory = false;
+  bool has_stack_to_spare = false;  // one array of states is all that waits on it
 
   [[nodiscard]] index_t slices() const { return columns.extent * layers.extent; }
 };

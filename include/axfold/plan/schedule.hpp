@@ -17,6 +17,7 @@ struct tile_limits {
   bool has_direct_rows;    // whether it can do so for longer ones that lie in rows
   index_t shortest_direct_row = width;
   std::size_t inputs = 1;
+  index_t folded_slices = 0;  // at most, if they are one block of the order and go to the outputs at once
 
   // The most slices of that many blocks.
   [[nodiscard]] index_t slices_with(index_t blocks) const {
@@ -84,7 +85,9 @@ AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, co
   cut.is_cached = plan.slices() * plan.length <= tuning::cached_input_bytes / limits.element_bytes;
   cut.is_in_main_memory = plan.slices() * plan.length > tuning::main_memory_bytes / limits.element_bytes;
   cut.is_direct = !store_last && blocks == 1 && goes_directly(whole, plan.outputs(), limits);
-  const index_t slices = cut.is_direct ? tuning::direct_tile_slices : limits.slices_with(blocks);
+  const bool is_folded = !store_last && blocks == 1 && plan.length <= order::block_length;
+  const index_t slices = cut.is_direct ? tuning::direct_tile_slices
+                                       : std::max(limits.slices_with(blocks), is_folded ? limits.folded_slices : 0);
   // An input that all layers share is copied once for a tile, if at all.
   index_t widest = slices;
   for (const strided& x : plan.operands.first(plan.inputs)) {

@@ -73,7 +73,9 @@ class block_reader {
       const bool crowded = room_bytes_ > (is_transposing && part.columns >= 2 * shape.width && part.layers == 1
                                               ? tuning::transposed_bytes
                                               : tuning::copied_bytes);
-      if (!crowded && packs() * shape.width * lane_bytes + room_bytes_ <= tuning::lane_stack_bytes) return;
+      if (!crowded &&
+          packs() * shape.width * lane_bytes + room_bytes_ <= tuning::fold_stack_bytes(box_.has_stack_to_spare))
+        return;
       const bool has_long_rows = crowded && part.rows > shape.run_length;
       if (part.layers > 1 &&
           (!has_long_rows || !keeps_layers ||

@@ -31,7 +31,7 @@ class block_tree {
         kernels_.renumber(states.from(i * slices_), slices_, first + i * order::block_length, step);
       push(states, blocks);
     };
-    kernels_.reduce(steps_.fold_over, box, steps_.formats, take);
+    kernels_.reduce(steps_.fold_over, box, steps_.formats, nullptr, take);
   }
 
   // Takes the states of the next blocks, one after the other. Their number is a power of two that divides the number

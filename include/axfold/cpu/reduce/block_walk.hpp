@@ -32,9 +32,10 @@ struct block_fold {
 };
 
 // Null if the stack has room for them. Large states have taken much of it before they get here.
-inline aligned_bytes heap_for_states(const fold_kernels& kernels, index_t bytes) {
+inline aligned_bytes heap_for_states(const block_box& box, const fold_kernels& kernels, index_t bytes) {
   const index_t room =
-      tuning::spare_pack_bytes + (kernels.state_bytes > tuning::large_state_bytes ? 0 : tuning::lane_stack_bytes);
+      tuning::spare_pack_bytes +
+      (kernels.state_bytes > tuning::large_state_bytes ? 0 : tuning::fold_stack_bytes(box.has_stack_to_spare));
   return allocate_aligned(bytes > room ? bytes : 0);
 }
 
@@ -61,7 +62,7 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
   reader.cut({width, width, width, order::run_length, false}, shares_stack ? 0 : levels * kernels.state_bytes);
   std::byte* const room = AXFOLD_STACK_BYTES(reader.room_bytes());
   const index_t stack_bytes = (shares_stack ? 1 : reader.packs()) * levels * width * kernels.state_bytes;
-  const aligned_bytes heap = heap_for_states(kernels, stack_bytes);
+  const aligned_bytes heap = heap_for_states(box, kernels, stack_bytes);
   std::byte* const stack = heap ? heap.get() : AXFOLD_STACK_BYTES(stack_bytes);
 
   const bool fetches_ahead =
@@ -106,7 +107,7 @@ class column_walk {
     std::byte* const groups = AXFOLD_STACK_BYTES(lanes * group_bytes);
     auto* const positions = reinterpret_cast<std::int32_t*>(AXFOLD_STACK_BYTES(lanes * position_bytes));
     if (position_bytes > 0) number_lanes(positions, lanes, shape.group, box.columns.extent);
-    const aligned_bytes heap = heap_for_states(kernels, lanes * stack_bytes);
+    const aligned_bytes heap = heap_for_states(box, kernels, lanes * stack_bytes);
     const column_walk walk{box,
                            folding,
                            reader,
@@ -179,7 +180,7 @@ class column_walk {
       const bool pays =
           exact ? lanes <= tuning::widest_exact_group && box.length >= shape.group * tuning::rows_per_exact_lane
                 : lanes <= tuning::widest_group;
-      if (lanes * bytes <= tuning::lane_stack_bytes && (columns < shape.width || pays)) break;
+      if (lanes * bytes <= tuning::fold_stack_bytes(box.has_stack_to_spare) && (columns < shape.width || pays)) break;
     }
     if (exact) shape.lanes = shape.group;
     return shape;

@@ -97,9 +97,8 @@ template <class Results, class Source, int N>
 AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* writer, const direct_task& task) {
   using fold = first_fold_t<decltype(Results::op)>;
   using state = folded_t<fold, N>;
-  Results results = *static_cast<const Results*>(writer);
-  const fold_over<fold, Source> work{first_fold(results.op),
-                                     static_cast<const fold_over<decltype(Results::op), Source>*>(erased)->source};
+  const auto& [op, source] = *static_cast<const fold_over<decltype(Results::op), Source>*>(erased);
+  const fold_over<fold, Source> work{first_fold(op), source};
   constexpr index_t chunk = tuning::direct_row_slices;
   state stack[order::stack_depth(order::most_runs) + 1];
   alignas(64) std::byte room[chunk * slice_bytes<state, N>];
@@ -115,11 +114,8 @@ AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* write
       byte_rows<fold, Source>::of_slices(&work, {leaves.data(), rows.repeats, 1, task.rows, rows.results, task.ahead});
     else
       fold_kernel<fold, Source, N>::along_rows(&work, rows);
-    for (index_t i = 0; i < rows.repeats; i += N) {
-      const auto folded = load_state<N, state>({room, chunk}, i);
-      if (results.doubts(folded)) return done + i;
-      results.write_fast(folded, doubles<N>(task.rows), to, done + i, std::min<index_t>(N, rows.repeats - i));
-    }
+    if (!write_folded<Results, N>(writer, rows.results, rows.repeats, task.rows, Results::moved(to, done).data()))
+      return done;
     for (leaf_rows& each : leaves) each.first += chunk * each.repeat;
   }
   return task.repeats;

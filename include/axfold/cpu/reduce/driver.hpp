@@ -47,10 +47,7 @@ class driver {
       const index_t done = is_direct ? runner_.reduce_directly(tile) : 0;
       start[tile.layers.axis] += done;
       tile.layers.extent -= done;
-      if (tile.slices() > kernels_.tile_slices)
-        reduce_in_smaller_tiles(tile, start);
-      else if (tile.slices() > 0)
-        runner_.reduce_and_store(tile);
+      if (tile.slices() > 0) runner_.reduce_and_store(tile);
       return;
     }
     const index_t first = number % cut_.parts * cut_.part_blocks;
@@ -63,24 +60,6 @@ class driver {
       tree.copy_to(in_scratch(number), tree.total());
     else
       runner_.store(tile, tree.total());
-  }
-
-  // `start` is the tile's.
-  AXFOLD_SETUP [[gnu::cold]] void reduce_in_smaller_tiles(const block_box& tile, index_t* start) const {
-    const pieces columns{tile.columns.extent, std::min(tile.columns.extent, kernels_.tile_slices), 1};
-    const pieces layers{tile.layers.extent, kernels_.tile_slices / columns.size, 1};
-    const index_t first_column = start[tile.columns.axis];
-    const index_t first_layer = start[tile.layers.axis];
-    block_box part = tile;
-    for (index_t layer = 0; layer < layers.length; layer += layers.size) {
-      for (index_t column = 0; column < columns.length; column += columns.size) {
-        start[tile.columns.axis] = first_column + column;
-        start[tile.layers.axis] = first_layer + layer;
-        part.columns.extent = columns.extent_at(column);
-        part.layers.extent = layers.extent_at(layer);
-        runner_.reduce_and_store(part);
-      }
-    }
   }
 
   // Takes at least one block from that one on, and returns how many.

@@ -25,7 +25,9 @@ class state_sink {
 };
 
 struct op_kernels {
-  void (*reduce)(const void* fold_over, const block_box&, std::span<const leaf_format>, state_sink take);
+  // `folded` is null, or else has the result of the op's first fold.
+  void (*reduce)(const void* fold_over, const block_box&, std::span<const leaf_format>, const state_array* folded,
+                 state_sink take);
   void (*merge)(const void* op, const state_merge&);
   // Only for an op with an index.
   void (*renumber)(const state_array&, index_t slices, index_t first, index_t step);
@@ -45,10 +47,24 @@ inline constexpr index_t tile_slices_for = [] {
 
 template <class Op, class Source, int N, kernel_set Wanted>
 void reduce_tile_block(const void* erased, const block_box& box, std::span<const leaf_format> formats,
-                       state_sink take) {
+                       const state_array* folded, state_sink take) {
   const auto& [op, source] = *static_cast<const fold_over<Op, Source>*>(erased);
   const tile_block<Source, N, tile_slices_for<Op, N>, Wanted> block{source, formats, box, box.length};
-  take(reduce_block(op, block, block.fold(first_fold(op))).array());
+  take(reduce_block(op, block, block.fold_unless_known(folded, first_fold(op))).array());
+}
+
+// The first fold alone leaves less for each slice, so its tiles are wider and it has more of the stack.
+template <class Op, int N>
+inline constexpr index_t folded_slices_for =
+    std::max(tuning::tile_state_bytes / slice_bytes<folded_t<first_fold_t<Op>, N>, N> / N * N, tile_slices_for<Op, N>);
+
+template <class Op, class Source, int N, kernel_set Wanted>
+void fold_tile_block(const void* erased, const block_box& box, std::span<const leaf_format> formats, state_sink take) {
+  const auto& [op, source] = *static_cast<const fold_over<Op, Source>*>(erased);
+  block_box roomy = box;
+  roomy.has_stack_to_spare = true;
+  const tile_block<Source, N, folded_slices_for<Op, N>, Wanted> block{source, formats, roomy, box.length};
+  take(block.fold(first_fold(op)).array());
 }
 
 template <class Op, int N>
@@ -92,6 +108,11 @@ struct result_store {
   // elements to the outputs.
   direct_kernel reduce_short = nullptr, reduce_low = nullptr, reduce_rows = nullptr;
   index_t longest_direct = 0, shortest_row = INT64_MAX;
+  // And those that take a tile of up to that many slices, of one block each, there by way of the op's first fold.
+  void (*fold)(const void* fold_over, const block_box&, std::span<const leaf_format>, state_sink take) = nullptr;
+  bool (*write_folded)(const void* writer, const state_array&, index_t slices, index_t length,
+                       const lane_target*) = nullptr;
+  index_t folded_slices = 0;
 
   // Without a source, it has no such kernel.
   template <class Source = void, kernel_set Wanted = kernel_set{}, class Results>
@@ -107,12 +128,18 @@ struct result_store {
         made.longest_direct = order::round_length;
       }
     }
-    if constexpr (!std::is_void_v<Source> && Wanted.rows && width > 1) {
+    if constexpr (!std::is_void_v<Source> && width > 1) {
+      using op = decltype(results.op);
       if constexpr (Results::template has_fast_finish<Source::masked> &&
-                    !std::is_empty_v<folded_t<first_fold_t<decltype(results.op)>, 1>> &&
-                    sizeof(state_t<decltype(results.op), 1>) <= tuning::large_state_bytes) {
-        made.reduce_rows = &reduce_rows_directly<Results, Source, width>;
-        made.shortest_row = folds_bytes<first_fold_t<decltype(results.op)>, Source> ? shortest_byte_row : width;
+                    !std::is_empty_v<folded_t<first_fold_t<op>, 1>> &&
+                    sizeof(state_t<op, 1>) <= tuning::large_state_bytes) {
+        made.fold = &fold_tile_block<op, Source, width, Wanted>;
+        made.write_folded = &detail::write_folded<Results, width>;
+        made.folded_slices = folded_slices_for<op, width>;
+        if constexpr (Wanted.rows) {
+          made.reduce_rows = &reduce_rows_directly<Results, Source, width>;
+          made.shortest_row = folds_bytes<first_fold_t<op>, Source> ? shortest_byte_row : width;
+        }
       }
     }
     return made;
@@ -146,7 +173,8 @@ struct reduction_steps {
             store.longest_direct,
             store.reduce_rows != nullptr,
             store.shortest_row,
-            formats.size()};
+            formats.size(),
+            store.folded_slices};
   }
 };
 

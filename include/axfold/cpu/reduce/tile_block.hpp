@@ -54,6 +54,12 @@ struct tile_block {
 
   template <class Fold, class... Argument>
   each<folded_t<Fold, N>> fold(const Fold& f, const each<Argument>&... argument) const {
+    return fold_unless_known(nullptr, f, argument...);
+  }
+
+  template <class Fold, class... Argument>
+  each<folded_t<Fold, N>> fold_unless_known([[maybe_unused]] const state_array* known, const Fold& f,
+                                            const each<Argument>&... argument) const {
     each<folded_t<Fold, N>> results;
     if constexpr (slice_bytes<folded_t<Fold, N>, N> > 0 && !std::is_empty_v<folded_t<Fold, N>>) {
       const fold_over<Fold, Source> work{f, source};
@@ -61,8 +67,11 @@ struct tile_block {
       ((arguments = argument.array()), ...);
       block_box cut = box;
       cut.length = length;
-      fold_block(cut, {&kernels_for<Wanted, Fold, N, Source, Argument...>, &work,
-                       static_cast<const combiner_t<Fold>*>(&work.fold), formats, results.array(), arguments});
+      if (known != nullptr)
+        copy_states(member_sizes<folded_t<Fold, N>, N>, results.array(), *known, box.slices());
+      else
+        fold_block(cut, {&kernels_for<Wanted, Fold, N, Source, Argument...>, &work,
+                         static_cast<const combiner_t<Fold>*>(&work.fold), formats, results.array(), arguments});
       // The lanes of the last pack that are no slice.
       if (box.slices() % N != 0) store_state<N>(results.array(), box.slices(), widen(f, identity_at<N>(f)));
     }

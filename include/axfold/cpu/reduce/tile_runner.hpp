@@ -10,13 +10,46 @@ struct tile_runner {
   std::span<const strided> outputs;
   index_t length;  // of a slice
 
-  void reduce_and_store(const block_box& tile) const {
-    steps.kernels->reduce(steps.fold_over, tile, steps.formats,
-                          [&](const state_array& states) { store(tile, states); });
+  AXFOLD_SETUP void reduce_and_store(const block_box& tile) const {
+    if (steps.store.fold == nullptr || length > order::block_length) return reduce_to_states(tile, nullptr);
+    for_each_part(tile, steps.store.folded_slices, [&](const block_box& part, index_t /*first*/) {
+      steps.store.fold(steps.fold_over, part, steps.formats, [&](const state_array& folded) {
+        if (!store(part, folded, true)) reduce_to_states(part, &folded);
+      });
+    });
   }
 
-  // All layers at once where each output's follow each other.
-  AXFOLD_SETUP void store(const block_box& tile, const state_array& states) const {
+  // `folded` is null, or else has the result of the op's first fold.
+  AXFOLD_SETUP void reduce_to_states(const block_box& tile, const state_array* folded) const {
+    for_each_part(tile, steps.kernels->tile_slices, [&](const block_box& part, index_t first) {
+      const state_array known = folded != nullptr ? folded->from(first) : state_array{};
+      steps.kernels->reduce(steps.fold_over, part, steps.formats, folded != nullptr ? &known : nullptr,
+                            [&](const state_array& states) { store(part, states); });
+    });
+  }
+
+  // Calls visit(part, its first slice) for parts of at most that many, whose slices follow each other.
+  static void for_each_part(const block_box& tile, index_t most, const auto& visit) {
+    per_axis start;
+    std::copy_n(tile.start, max_rank + 1, start);
+    block_box part = tile;
+    part.start = start;
+    const index_t layers =
+        tile.slices() <= most ? tile.layers.extent : std::max<index_t>(most / tile.columns.extent, 1);
+    for (index_t layer = 0; layer < tile.layers.extent; layer += layers) {
+      for (index_t column = 0; column < tile.columns.extent; column += most) {
+        start[tile.columns.axis] = tile.start[tile.columns.axis] + column;
+        start[tile.layers.axis] = tile.start[tile.layers.axis] + layer;
+        part.columns.extent = std::min(most, tile.columns.extent - column);
+        part.layers.extent = std::min(layers, tile.layers.extent - layer);
+        visit(part, layer * tile.columns.extent + column);
+      }
+    }
+  }
+
+  // All layers at once where each output's follow each other. False if they are only `folded`, and that does not
+  // suffice.
+  AXFOLD_SETUP bool store(const block_box& tile, const state_array& states, bool folded = false) const {
     auto* const targets = AXFOLD_STACK_ARRAY(lane_target, outputs.size());
     const int axis = tile.columns.extent > 1 ? tile.columns.axis : tile.layers.axis;
     bool joined = true;
@@ -26,10 +59,14 @@ struct tile_runner {
     }
     const index_t slices = joined ? tile.slices() : tile.columns.extent;
     for (index_t first = 0; first < tile.slices(); first += slices) {
-      steps.store.write(steps.store.writer, states.from(first), slices, length, targets);
+      if (!folded)
+        steps.store.write(steps.store.writer, states.from(first), slices, length, targets);
+      else if (!steps.store.write_folded(steps.store.writer, states.from(first), slices, length, targets))
+        return false;
       for (std::size_t i = 0; i < outputs.size() && !joined; ++i)
         targets[i].data += outputs[i].stride[tile.layers.axis];
     }
+    return true;
   }
 
   // For a tile that `goes_directly`. Returns how many of its first layers are done; the others need states after all.

@@ -12,18 +12,27 @@ struct copy_loop {
   index_t extent, from, to;
 };
 
+// g++ would make two moves of 32 bytes.
+template <index_t Bytes>
+AXFOLD_INLINE void move_bytes(std::byte* to, const std::byte* from) {
+  if constexpr (Bytes > 16)
+    store(to, in_register(load<std::uint32_t, Bytes / 4>(from)));
+  else
+    std::memcpy(to, from, Bytes);
+}
+
 // One move of `Bytes` bytes, or two that may overlap, cover each row.
 template <index_t Bytes>
 AXFOLD_INLINE void copy_short_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
   if (bytes == Bytes) {
 #pragma GCC unroll 4
-    for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) std::memcpy(to, from, Bytes);
+    for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) move_bytes<Bytes>(to, from);
     return;
   }
 #pragma GCC unroll 2
   for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
-    std::memcpy(to, from, Bytes);
-    std::memcpy(to + bytes - Bytes, from + bytes - Bytes, Bytes);
+    move_bytes<Bytes>(to, from);
+    move_bytes<Bytes>(to + bytes - Bytes, from + bytes - Bytes);
   }
 }
 
@@ -72,8 +81,8 @@ AXFOLD_KERNEL inline void copy_dense_rows(std::byte* to, const std::byte* from, 
   if (bytes < 32) return copy_short_rows<16>(to, from, rows, bytes);
   if (bytes <= 64) return copy_short_rows<32>(to, from, rows, bytes);
   for (index_t r = 0; r < rows.extent; ++r, to += rows.to, from += rows.from) {
-    for (index_t i = 0; i < bytes - 64; i += 64) store(to + i, in_register(load<std::uint32_t, 16>(from + i)));
-    store(to + bytes - 64, load<std::uint32_t, 16>(from + bytes - 64));
+    for (index_t i = 0; i < bytes - 64; i += 64) move_bytes<64>(to + i, from + i);
+    move_bytes<64>(to + bytes - 64, from + bytes - 64);
   }
 }
 
