@@ -29,6 +29,8 @@ inline constexpr index_t widest_group = 8192;
 
 // Short rows are folded four at a time, which takes that many states in registers.
 inline constexpr std::size_t four_rows_state_bytes = 192;
+// Of the registers, states can have this many without spilling.
+inline constexpr std::size_t state_registers = 12;
 // So are rows of bytes up to this length. Longer ones are better read as one stream.
 inline constexpr index_t four_byte_rows_length = 512;
 // An exact fold needs no lanes but to fill packs, and pays to fold each at the end. So each should take this many rows.

@@ -36,10 +36,13 @@ AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const st
   bool can = tile.length > 0 && tile.length <= limits.longest_direct;
   if (can && tile.length > order::longest_sequence) can = columns > 1 && tile.elements->count == 1;
   if (can && columns >= limits.width && tile.elements->count == 1) {
-    index_t colliding = 0;
-    for (const strided& x : std::span(tile.leaves, limits.inputs))
-      colliding += colliding_rows(x.stride[(*tile.elements)[0].axis], tile.length) / (x.size > 4 ? 2 : 1);
-    can = colliding <= tuning::direct_ways;
+    index_t colliding = 0, streams = 0;
+    for (const strided& x : std::span(tile.leaves, limits.inputs)) {
+      const index_t stride = x.stride[(*tile.elements)[0].axis];
+      colliding += colliding_rows(stride, tile.length);
+      streams += absolute(stride) * tile.length > tuning::streamed_layer_bytes ? tile.length : 0;
+    }
+    can = colliding <= tuning::direct_ways && (streams <= tuning::direct_streams || limits.folded_slices == 0);
   }
   for (const strided& out : outputs) {
     can &= out.stride[tile.columns.axis] == out.size &&

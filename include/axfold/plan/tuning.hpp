@@ -58,10 +58,13 @@ inline constexpr index_t tiny_copied_elements = 320;
 inline constexpr index_t cache_ways = 8;
 inline constexpr index_t cache_way_bytes = 4096;
 
-// Low columns go to the outputs directly, unless more than this many rows of floats collide so, or twice as many of
-// doubles. Such a tile needs no states, and can be large.
+// Low columns go to the outputs directly, unless more than this many rows collide so. Such a tile needs no states, and
+// can be large.
 inline constexpr index_t direct_ways = 12;
 inline constexpr index_t direct_tile_slices = 16384;
+// Nor do they if that reads more than this many rows side by side, of layers that overflow L1.
+inline constexpr index_t direct_streams = 96;
+inline constexpr index_t streamed_layer_bytes = 32768;
 
 // So do rows up to this length. Longer ones would gain nothing, and be read once more where one is out of range.
 inline constexpr index_t direct_row_length = 512;

@@ -173,6 +173,7 @@ class fold_kernel {
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
   static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
+  static constexpr int rows_together = 4 * sizeof(state_t<Fold, N>) <= tuning::state_registers * register_bytes ? 4 : 2;
   // Only the first leaf is fetched ahead, and the hardware follows the others only through one slice at a time.
   static constexpr index_t most_short_rows = Source::leaves::size > 1 ? order::run_length - 1 : 2 * order::run_length;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
@@ -255,6 +256,7 @@ class fold_kernel {
   // N rows of one or two runs each, as far as `fold_four`.
   AXFOLD_INLINE static void fold_short_rows(const fold_over<Fold, Source>& work, const fold_task& task, index_t slice,
                                             cursor first, state* quarters) {
+    constexpr int apart = N / rows_together;
     const auto to_next_slice = cursor::along(task.leaves, &leaf_rows::repeat);
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const index_t ahead = N * to_next_slice.bytes[0] + tuning::rows_ahead_bytes / 2;
@@ -262,24 +264,24 @@ class fold_kernel {
     const bool has_two_runs = !Fold::traits.exact && task.rows + task.has_tail > order::run_length;
     const index_t second_rows = has_two_runs ? task.rows - order::run_length : -1;
 #pragma GCC unroll 1
-    for (index_t i = 0; i < N / 4; ++i, first.step(to_next_slice)) {
-      state_t<Fold, N> sums[4];
+    for (index_t i = 0; i < apart; ++i, first.step(to_next_slice)) {
+      state_t<Fold, N> sums[rows_together];
       positions position = lane_numbers<value_t<positions>, N>();
       const auto add = [&](const cursor& at, const auto& valid) {
 #pragma GCC unroll 4
-        for (index_t k = 0; k < 4; ++k) {
-          const cursor row = at.moved(to_next_slice, k * N / 4);
+        for (index_t k = 0; k < rows_together; ++k) {
+          const cursor row = at.moved(to_next_slice, k * apart);
           if constexpr (std::same_as<decltype(valid), const all_lanes&>) row.template prefetch_first<N>(ahead);
           sums[k] = work.fold.combine(sums[k], lift_sample(
                                                    work.fold, within(valid, work.source.template at<N>(row)),
                                                    [&](auto /*type*/) { return position; },
-                                                   spread_argument<Argument>(task, slice + i + k * N / 4)...));
+                                                   spread_argument<Argument>(task, slice + i + k * apart)...));
         }
       };
 #pragma GCC unroll 4
       for (auto& each : sums) each = identity_at<N>(work.fold);
       cursor at = first;
-      state firsts[4];
+      state firsts[rows_together];
       index_t left = task.rows;
       do {
         add(at, all_lanes{});
@@ -287,20 +289,26 @@ class fold_kernel {
         position = position + N;
         if (--left == second_rows && !Fold::traits.exact) [[unlikely]] {
 #pragma GCC unroll 4
-          for (int k = 0; k < 4; ++k)
+          for (int k = 0; k < rows_together; ++k)
             copy_state<N>(firsts[k], widen(work.fold, sums[k])), sums[k] = identity_at<N>(work.fold);
         }
       } while (left > 0);
       position = position + last.further;
       if (last.exists) add(first.moved(last.distance), last.valid);
-      state totals[4];
+      state totals[rows_together];
 #pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) totals[k] = widen(work.fold, sums[k]);
+      for (int k = 0; k < rows_together; ++k) totals[k] = widen(work.fold, sums[k]);
       if (has_two_runs) [[unlikely]] {
 #pragma GCC unroll 4
-        for (int k = 0; k < 4; ++k) totals[k] = work.fold.combine(firsts[k], totals[k]);
+        for (int k = 0; k < rows_together; ++k) totals[k] = work.fold.combine(firsts[k], totals[k]);
       }
-      copy_state<N>(quarters[i], fold_four<N>(work.fold, [&](int k) { return totals[k]; }));
+      const state folded = fold_each<N, apart>(work.fold, [&](int row) { return totals[row / apart]; });
+      state& quarter = quarters[i % (N / 4)];
+      if (rows_together == 4 || i < N / 4)
+        copy_state<N>(quarter, folded);
+      else
+        copy_state<N>(quarter,
+                      fold_each<N / 2, N / 4>(work.fold, [&](int row) { return row == 0 ? quarter : folded; }));
     }
   }
 

@@ -53,16 +53,18 @@ void reduce_tile_block(const void* erased, const block_box& box, std::span<const
   take(reduce_block(op, block, block.fold_unless_known(folded, first_fold(op))).array());
 }
 
-// The first fold alone leaves less for each slice, so its tiles are wider and it has more of the stack.
+// The first fold alone leaves less for each slice, so its tiles are wider. It has more of the stack for its tree or, if
+// it is exact and needs none, for wider tiles still.
 template <class Op, int N>
-inline constexpr index_t folded_slices_for =
-    std::max(tuning::tile_state_bytes / slice_bytes<folded_t<first_fold_t<Op>, N>, N> / N * N, tile_slices_for<Op, N>);
+inline constexpr index_t folded_slices_for = std::max(
+    tuning::tile_state_bytes * (Op::traits.exact ? 3 : 1) / slice_bytes<folded_t<first_fold_t<Op>, N>, N> / N * N,
+    tile_slices_for<Op, N>);
 
 template <class Op, class Source, int N, kernel_set Wanted>
 void fold_tile_block(const void* erased, const block_box& box, std::span<const leaf_format> formats, state_sink take) {
   const auto& [op, source] = *static_cast<const fold_over<Op, Source>*>(erased);
   block_box roomy = box;
-  roomy.has_stack_to_spare = true;
+  roomy.has_stack_to_spare = !Op::traits.exact;
   const tile_block<Source, N, folded_slices_for<Op, N>, Wanted> block{source, formats, roomy, box.length};
   take(block.fold(first_fold(op)).array());
 }
