@@ -9,6 +9,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 struct table_leaf {
   index_t origin, stride;  // index i is at origin + i * stride from the leaf's own address
   address_range range;     // of those addresses
+  bool is_one_line;        // so all lanes have one address
 
   template <int N>
   [[nodiscard]] AXFOLD_INLINE pack<index_t, N> offset(const pack<index_t, N>& index) const {

@@ -21,13 +21,13 @@ class converting_store {
         has_values_(has_values),
         is_scaled_(by.alpha != 1 || by.beta != 0),
         as_float_(!is_scaled_ && routine.result == dtype::f64 && output == dtype::f32),
-        is_converted_(has_values && (is_scaled_ || (routine.result != output && !as_float_))) {}
-
-  [[nodiscard]] result_store steps() const {
-    const bool is_direct =
-        routine_.reduce_short != nullptr && !is_scaled_ && empty_ == nullptr && routine_.direct_result == output_;
-    return {this, &write_all, routine_.reduce_short, nullptr, nullptr, is_direct ? order::longest_sequence : 0};
+        is_converted_(has_values && (is_scaled_ || (routine.result != output && !as_float_))),
+        kernels_{&write_all, routine.reduce_short} {
+    if (routine.reduce_short != nullptr && !is_scaled_ && empty == nullptr && routine.direct_result == output)
+      kernels_.longest_direct = order::longest_sequence;
   }
+
+  [[nodiscard]] result_store steps() const { return {this, &kernels_}; }
 
  private:
   struct strided_run {
@@ -115,6 +115,7 @@ class converting_store {
   dtype output_;
   index_t index_bytes_;
   bool has_values_, is_scaled_, as_float_, is_converted_;
+  store_kernels kernels_;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA::plans

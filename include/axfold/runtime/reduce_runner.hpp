@@ -41,10 +41,11 @@ struct reduce_runner : reduce_spec {
     operands all = operands_for({});
     for (strided& x : all) x.data = std::bit_cast<std::byte*>(std::uintptr_t{1} << 63U);
     const leaf_format format = routine.input.format(all[0].size);
+    const store_kernels no_store{};
+    const reduction_steps steps{routine.kernels, nullptr, nullptr, {&format, 1}, {nullptr, &no_store}};
     reduction_plan walk;
     workspace_size =
-        workspace_for(lay_out(walk, std::span(all).first(operand_count()),
-                              {routine.kernels, nullptr, nullptr, {&format, 1}, {}}, INT32_MAX, tuning::workspace_bytes)
+        workspace_for(lay_out(walk, std::span(all).first(operand_count()), steps, INT32_MAX, tuning::workspace_bytes)
                           .scratch_bytes());
   }
 

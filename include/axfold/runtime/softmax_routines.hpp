@@ -32,11 +32,9 @@ void map_with_results(const strided& x, const strided& to, index_span extents, s
   using writer = result_writer<Finishing, false, value_writer<typename Finishing::results::template at<I>>...>;
   const fold_over<Reducing, from> work{};
   const writer finisher{};
-  const reduction_steps steps{&kernels_of<Reducing, from, N>,
-                              &work.fold,
-                              &work,
-                              formats_of<type_list<T>>,
-                              {&finisher, &write_array<writer, N>}};
+  static constexpr store_kernels writing{&write_array<writer, N>};
+  const reduction_steps steps{
+      &kernels_of<Reducing, from, N>, &work.fold, &work, formats_of<type_list<T>>, {&finisher, &writing}};
   std::array reduced{x, strided{}, results[I]...};
   reduction_plan walk;
   plan_reduction(walk, reduced, 1, extents, axis_bit(1), steps.kernels->traits);

@@ -33,8 +33,8 @@ AXFOLD_KERNEL void write_partials(const void* /*writer*/, const state_array& sta
 // Writes shape().slices() partials.
 template <class Op, class Run, class Source, int Rank>
 void reduce_to_partials(const reduction<Run, Source, Rank>& work, partial<Op>* partials, const executor_ref& executor) {
-  reduce_by_plan(work, {nullptr, &write_partials<Op, Run>}, executor,
-                 leaf<Rank>::of(layout_of_partials(partials, work.shape())));
+  static constexpr store_kernels as_partials{&write_partials<Op, Run>};
+  reduce_by_plan(work, {nullptr, &as_partials}, executor, leaf<Rank>::of(layout_of_partials(partials, work.shape())));
 }
 
 // `shape` is that of all the data that went into the partials. Returns what `reduce` would with these options, for an

@@ -113,10 +113,10 @@ auto gathered(expression<Table, From> table, const expression<Index, Rank>& laid
     leaf.data -= origin;
     leaf.size += absolute(reach);
     for (int other = 0; other < Rank; ++other) leaf.stride[other] *= result.extent(other) > 1 ? 1 : 0;
-    address_range range = addresses(leaf, result.shape);
-    range.last += leaf.size - 1;
+    const address_range starts = addresses(leaf, result.shape);
     result.leaves[i] = detail::leaf<Rank>::of(leaf);
-    result.formula.tables[i] = {origin, stride, range};
+    result.formula.tables[i] =
+        table_leaf{origin, stride, {starts.first, starts.last + leaf.size - 1}, starts.first == starts.last};
   }
   return result;
 }

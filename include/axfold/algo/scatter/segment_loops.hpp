@@ -114,22 +114,22 @@ class segment_loops {
 
   // The first pack of each of a pack of segments. It may run on into the next ones, or else is padded.
   AXFOLD_INLINE void take_heads(const index_t* offsets, std::byte* values, std::byte* valid) {
-    const auto copy = [&](index_t r, const rows& from, auto count) {
-      std::memcpy(values + r * width * size, from.values.data, static_cast<std::size_t>(count * size));
-      if constexpr (Masked) std::memcpy(valid + r * width, from.valid.data, static_cast<std::size_t>(count));
-    };
     if (values_.reaches(offsets[width - 1], width)) [[likely]] {
       for (index_t r = 0; r < width; ++r) {
         const rows from = rows_from(offsets[r], width);
         prefetch(from.values.data, tuning::stream_bytes_ahead);
-        copy(r, from, std::integral_constant<index_t, width>{});
+        move_bytes<width * size>(values + r * width * size, from.values.data);
+        if constexpr (Masked) move_bytes<width>(valid + r * width, from.valid.data);
       }
     } else {
       std::memset(values, 0, width * width * size);
       if constexpr (Masked) std::memset(valid, 0, width * width);
       for (index_t r = 0; r < width; ++r) {
         const index_t count = std::min<index_t>(offsets[r + 1] - offsets[r], width);
-        if (count > 0) copy(r, rows_from(offsets[r], count), count);
+        if (count == 0) continue;
+        const rows from = rows_from(offsets[r], count);
+        std::copy_n(from.values.data, count * size, values + r * width * size);
+        if constexpr (Masked) std::copy_n(from.valid.data, count, valid + r * width);
       }
     }
   }
@@ -143,6 +143,10 @@ class segment_loops {
                                        order::longest_sequence, order::block_length);
     targets to = targets_of(0, run_.whole.lanes.axis);
     const targets first = targets_of(0, run_.whole.rows.axis);
+    // It may do so in dense outputs too, where the next segments write over it.
+    bool is_dense = Results::overwrites;
+    for (std::size_t i = 0; i < to.size(); ++i) is_dense &= first[i].stride == lanes * to[i].stride;
+    const index_t spilling = is_dense ? run_.count - spare_rows : 0;
     for (index_t segment = 0, count = run_.count; segment < count; ++segment) {
       const index_t begin = run_.offsets[segment];
       const index_t length = run_.offsets[segment + 1] - begin;
@@ -164,7 +168,8 @@ class segment_loops {
           prefetch_lines(from.values.data, width * size, std::exchange(ahead, ahead + asked));
           return column.at(i, 0);
         };
-        results.write_block(make_column_block<width>(length, element), length, begin, to, lane, filled);
+        results.write_block(make_column_block<width>(length, element), length, begin, to, lane,
+                            segment < spilling ? width : filled);
       }
     }
   }
@@ -199,7 +204,7 @@ class segment_loops {
     }
     targets to = targets_of(segment, run_.whole.lanes.axis);
     for (lane_target& each : to) each.data += lanes.first * each.stride;
-    steps.store.write(steps.store.writer, tree.total(), lanes.count, all.count, to.data());
+    steps.store->write(steps.store.writer, tree.total(), lanes.count, all.count, to.data());
   }
 
   static constexpr index_t capacity = std::min(tuning::block_elements, tuning::block_bytes / size);

@@ -17,24 +17,41 @@ AXFOLD_INLINE pack<index_t, N> lane_addresses(const table_leaf& table, const std
   return (lane_numbers<index_t, N>() << std::countr_zero(sizeof(lane_address))) + own;
 }
 
-// The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
-// `index_as(I{})` gives the index in lanes of that type.
+// Where the one contiguous line starts that all lanes read from, or else null.
 template <class Leaf, int N>
-AXFOLD_INLINE const std::byte* find_lanes(const table_leaf& table, [[maybe_unused]] index_t extent,
-                                          const std::byte* place, const auto& index_as, std::byte* copy) {
-  constexpr int shift = std::countr_zero(sizeof(Leaf));
+AXFOLD_INLINE const std::byte* shared_line(const table_leaf& table, const std::byte* place) {
+  if (table.stride != sizeof(Leaf)) return nullptr;
+  if (table.is_one_line) return std::bit_cast<const std::byte*>(table.range.first);
   const auto starts = lane_addresses<N>(table, place);
-  if constexpr (can_look_up<sizeof(Leaf), N> && !std::same_as<Leaf, lane_address>) {
-    const index_t start = first_lane(starts);
-    if (table.stride == sizeof(Leaf) && extent <= look_up_bytes >> shift && every_lane(starts == start)) {
-      look_up<sizeof(Leaf)>(copy, std::bit_cast<const std::byte*>(start), extent << shift,
-                            index_as(signed_of_size<sizeof(Leaf)>{}));
-      return copy;
+  return every_lane(starts == first_lane(starts)) ? std::bit_cast<const std::byte*>(first_lane(starts)) : nullptr;
+}
+
+// The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
+// `index_as(I{})` gives the index in lanes of that type. `index_of(lane)` is null, or else reads one from memory, which
+// takes half as long as by way of a pack.
+template <class Leaf, int N, class IndexOf>
+AXFOLD_INLINE const std::byte* find_lanes(const table_leaf& table, [[maybe_unused]] index_t extent,
+                                          const std::byte* place, const auto& index_as,
+                                          [[maybe_unused]] const IndexOf& index_of, std::byte* copy) {
+  constexpr int shift = std::countr_zero(sizeof(Leaf));
+  if constexpr (N > 1 && !std::same_as<Leaf, lane_address>) {
+    if (const std::byte* const line = shared_line<Leaf, N>(table, place); line != nullptr) [[likely]] {
+      if constexpr (can_look_up<sizeof(Leaf), N>) {
+        if (extent <= look_up_bytes >> shift) {
+          look_up<sizeof(Leaf)>(copy, line, extent << shift, index_as(signed_of_size<sizeof(Leaf)>{}));
+          return copy;
+        }
+      }
+      if constexpr (!std::is_null_pointer_v<IndexOf>) {
+        copy_from_each<sizeof(Leaf), N>(copy, [&](int lane) { return line + (index_of(lane) << shift); });
+        return copy;
+      }
     }
   }
   const pack<index_t, N> index = index_as(index_t{});
   // Few instruction sets multiply 64-bit lanes quickly.
-  const auto addresses = starts + (table.stride == sizeof(Leaf) ? index << shift : table.offset(index));
+  const auto addresses =
+      lane_addresses<N>(table, place) + (table.stride == sizeof(Leaf) ? index << shift : table.offset(index));
   const index_t first = first_lane(addresses);
   if (every_lane(addresses - (lane_numbers<index_t, N>() << shift) == first))
     return std::bit_cast<const std::byte*>(first);
@@ -61,11 +78,25 @@ AXFOLD_INLINE auto gathered_lanes(const auto& gather, const Place& place, type_l
     if constexpr (N > 1) (prefetch(later[I], N * sizeof(T) - 1), ...);
     return table.template at<0, N>(row_at(place.row));
   } else {
-    const auto given = gather.template given_index_at<First, N>(place);
-    const auto index_as = [&]<class Lane>(Lane) AXFOLD_FORCED { return gather.template index_as<Lane>(given); };
-    std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
-    return table.template at<0, N>(addresses{find_lanes<T, N>(gather.tables[I], gather.rule.extent, place[First + I],
-                                                              index_as, std::get<I>(copies).data())...});
+    const auto from_table = [&](const auto& index_as, const auto& index_of) AXFOLD_FORCED {
+      std::array<std::array<std::byte, N * sizeof(std::complex<double>)>, sizeof...(T)> copies;
+      return table.template at<0, N>(addresses{find_lanes<T, N>(gather.tables[I], gather.rule.extent, place[First + I],
+                                                                index_as, index_of, std::get<I>(copies).data())...});
+    };
+    using index = std::tuple_element_t<1, decltype(gather.arguments)>;
+    using given = value_t<index>;
+    if constexpr (std::same_as<index, input<given>>) {
+      const std::byte* const stored = place[First + sizeof...(T)];
+      const auto index_as = [&]<class Lane>(Lane)
+                                AXFOLD_FORCED { return gather.template index_as<Lane>(load<given, N>(stored)); };
+      const auto index_of = [&](int lane) AXFOLD_FORCED {
+        return gather.template index_as<index_t>(load<given, 1>(stored + lane * index_t{sizeof(given)})).v;
+      };
+      return from_table(index_as, index_of);
+    } else {
+      const auto lanes = gather.template given_index_at<First, N>(place);
+      return from_table([&]<class Lane>(Lane) AXFOLD_FORCED { return gather.template index_as<Lane>(lanes); }, nullptr);
+    }
   }
 }
 

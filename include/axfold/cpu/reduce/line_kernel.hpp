@@ -54,10 +54,16 @@ struct line_block<Source, N, Long, Unrolled, type_list<T...>, std::index_sequenc
         std::byte room[sizeof...(T) + 1][N * run_length * std::max({sizeof(T)..., std::size_t{1}})];
     cursor at = start;
     index_t origin = 0;
+    [[maybe_unused]] bool has_copies = false;  // The first run is the longest, so its copy of a constant serves all.
     const auto prepare = [&](index_t begin, [[maybe_unused]] index_t end) {
       at = start.moved(strides, origin = begin);
-      if (!in_place) [[unlikely]]
-        ((at.at[I] = contiguous<T>(room[I], at[I], end - begin, strides.bytes[I])), ...);
+      if (!in_place) [[unlikely]] {
+        ((at.at[I] = strides.bytes[I] == 0 && has_copies
+                         ? room[I]
+                         : contiguous<T>(room[I], at[I], end - begin, strides.bytes[I])),
+         ...);
+        has_copies = true;
+      }
     };
     const auto add = [&](const state_t<Fold, N>& state, index_t i, const auto& valid) {
       const auto position = [&]<class P>(P) {

@@ -102,8 +102,7 @@ inline constexpr op_kernels kernels_of = [] {
   return table;
 }();
 
-struct result_store {
-  const void* writer;
+struct store_kernels {
   // `slices` states, each of `length` elements before any mask.
   void (*write)(const void* writer, const state_array&, index_t slices, index_t length, const lane_target*);
   // Where there are any, the kernels that take short slices, low columns of up to that length, and rows from their
@@ -115,37 +114,48 @@ struct result_store {
   bool (*write_folded)(const void* writer, const state_array&, index_t slices, index_t length,
                        const lane_target*) = nullptr;
   index_t folded_slices = 0;
+};
 
-  // Without a source, it has no such kernel.
+// Without a source, they only write.
+template <class Results, class Source, kernel_set Wanted>
+inline constexpr store_kernels store_kernels_of = [] {
+  using op = decltype(Results::op);
+  constexpr int width = op::traits.width;
+  store_kernels table{&write_array<Results, width>};
+  if constexpr (!std::is_void_v<Source> && width > 1) {
+    constexpr bool has_fast_finish = Results::template has_fast_finish<Source::masked>;
+    if constexpr (Wanted.direct && Results::overwrites) {
+      table.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence>;
+      table.longest_direct = order::longest_sequence;
+      if constexpr (Wanted.columns && !Source::is_slow && (has_fast_finish || op::traits.rereads)) {
+        table.reduce_low = &reduce_directly<Results, Source, width, order::round_length>;
+        table.longest_direct = order::round_length;
+      }
+    }
+    if constexpr (has_fast_finish && !std::is_empty_v<folded_t<first_fold_t<op>, 1>> &&
+                  sizeof(state_t<op, 1>) <= tuning::large_state_bytes) {
+      table.fold = &fold_tile_block<op, Source, width, Wanted>;
+      table.write_folded = &write_folded<Results, width>;
+      table.folded_slices = folded_slices_for<op, width>;
+      if constexpr (Wanted.rows) {
+        table.reduce_rows = &reduce_rows_directly<Results, Source, width>;
+        table.shortest_row = folds_bytes<first_fold_t<op>, Source> ? shortest_byte_row : width;
+      }
+    }
+  }
+  return table;
+}();
+
+struct result_store {
+  const void* writer;
+  const store_kernels* kernels;
+
   template <class Source = void, kernel_set Wanted = kernel_set{}, class Results>
   static result_store of(const Results& results) {
-    constexpr int width = decltype(results.op)::traits.width;
-    result_store made{&results, &write_array<Results, width>};
-    if constexpr (!std::is_void_v<Source> && Wanted.direct && Results::overwrites && width > 1) {
-      made.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence>;
-      made.longest_direct = order::longest_sequence;
-      if constexpr (Wanted.columns && !Source::is_slow &&
-                    (Results::template has_fast_finish<Source::masked> || decltype(results.op)::traits.rereads)) {
-        made.reduce_low = &reduce_directly<Results, Source, width, order::round_length>;
-        made.longest_direct = order::round_length;
-      }
-    }
-    if constexpr (!std::is_void_v<Source> && width > 1) {
-      using op = decltype(results.op);
-      if constexpr (Results::template has_fast_finish<Source::masked> &&
-                    !std::is_empty_v<folded_t<first_fold_t<op>, 1>> &&
-                    sizeof(state_t<op, 1>) <= tuning::large_state_bytes) {
-        made.fold = &fold_tile_block<op, Source, width, Wanted>;
-        made.write_folded = &detail::write_folded<Results, width>;
-        made.folded_slices = folded_slices_for<op, width>;
-        if constexpr (Wanted.rows) {
-          made.reduce_rows = &reduce_rows_directly<Results, Source, width>;
-          made.shortest_row = folds_bytes<first_fold_t<op>, Source> ? shortest_byte_row : width;
-        }
-      }
-    }
-    return made;
+    return {&results, &store_kernels_of<Results, Source, Wanted>};
   }
+
+  const store_kernels* operator->() const { return kernels; }
 };
 
 // The objects must outlive it.
@@ -172,11 +182,11 @@ struct reduction_steps {
             std::max<index_t>(element_bytes, 1),
             kernels->state_bytes,
             tuning::block_stack_bytes,
-            store.longest_direct,
-            store.reduce_rows != nullptr,
-            store.shortest_row,
+            store->longest_direct,
+            store->reduce_rows != nullptr,
+            store->shortest_row,
             formats.size(),
-            store.folded_slices};
+            store->folded_slices};
   }
 };
 

@@ -36,9 +36,11 @@ struct ragged_block : block_in_registers<N> {
   template <class Fold, class... Argument>
   AXFOLD_INLINE auto fold(const Fold& f, const Argument&... argument) const {
     auto in_sequence = identity_at<N>(f);
+    // As wide as the elements, or each mask would have to be widened.
+    const auto ends = resize<signed_of_size<(sizeof(value_t<decltype(column(0).value)>) == 8 ? 8 : 4)>>(lengths);
     for (index_t i = 0; i < columns; ++i) {
       in_sequence = f.combine(
-          in_sequence, lift_sample(f, within(lengths > i, column(i)), [i]<class P>(P) { return P(i); }, argument...));
+          in_sequence, lift_sample(f, within(ends > i, column(i)), [i]<class P>(P) { return P(i); }, argument...));
     }
     const auto is_long = lengths > longest_short;
     std::uint64_t long_rows = lane_bits(is_long);

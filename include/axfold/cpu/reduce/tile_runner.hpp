@@ -11,9 +11,9 @@ struct tile_runner {
   index_t length;  // of a slice
 
   AXFOLD_SETUP void reduce_and_store(const block_box& tile) const {
-    if (steps.store.fold == nullptr || length > order::block_length) return reduce_to_states(tile, nullptr);
-    for_each_part(tile, steps.store.folded_slices, [&](const block_box& part, index_t /*first*/) {
-      steps.store.fold(steps.fold_over, part, steps.formats, [&](const state_array& folded) {
+    if (steps.store->fold == nullptr || length > order::block_length) return reduce_to_states(tile, nullptr);
+    for_each_part(tile, steps.store->folded_slices, [&](const block_box& part, index_t /*first*/) {
+      steps.store->fold(steps.fold_over, part, steps.formats, [&](const state_array& folded) {
         if (!store(part, folded, true)) reduce_to_states(part, &folded);
       });
     });
@@ -60,8 +60,8 @@ struct tile_runner {
     const index_t slices = joined ? tile.slices() : tile.columns.extent;
     for (index_t first = 0; first < tile.slices(); first += slices) {
       if (!folded)
-        steps.store.write(steps.store.writer, states.from(first), slices, length, targets);
-      else if (!steps.store.write_folded(steps.store.writer, states.from(first), slices, length, targets))
+        steps.store->write(steps.store.writer, states.from(first), slices, length, targets);
+      else if (!steps.store->write_folded(steps.store.writer, states.from(first), slices, length, targets))
         return false;
       for (std::size_t i = 0; i < outputs.size() && !joined; ++i)
         targets[i].data += outputs[i].stride[tile.layers.axis];
@@ -84,7 +84,7 @@ struct tile_runner {
                       stride};
       }
       if (is_rows)
-        return steps.store.reduce_rows(
+        return steps.store->reduce_rows(
             steps.fold_over, steps.store.writer,
             {leaves, repeats, length, 0, targets, tile.is_cached ? 0 : tuning::rows_ahead_bytes});
       // The same place in a later layer, or else further along the rows.
@@ -92,7 +92,7 @@ struct tile_runner {
       const index_t ahead = layer > 0 && layer <= tuning::direct_layer_bytes
                                 ? layer * divide_up(tuning::rows_ahead_bytes, layer)
                                 : tuning::columns_ahead_bytes / 2;
-      return (length > order::longest_sequence ? steps.store.reduce_low : steps.store.reduce_short)(
+      return (length > order::longest_sequence ? steps.store->reduce_low : steps.store->reduce_short)(
           steps.fold_over, steps.store.writer, {leaves, repeats, length, lanes, targets, ahead});
     };
 
@@ -141,8 +141,8 @@ bool reduce_in_place(const std::array<leaf<Rank>, Count>& operands, const simple
   const index_t width = steps.kernels->traits.width;
   const index_t length = call.reduced.extent;
   const result_store& store = steps.store;
-  bool rows = length > order::longest_sequence && length >= store.shortest_row;
-  bool columns = length <= store.longest_direct && call.kept.extent >= width;
+  bool rows = length > order::longest_sequence && length >= store->shortest_row;
+  bool columns = length <= store->longest_direct && call.kept.extent >= width;
   leaf_rows leaves[Count];
   lane_target targets[Count];
   for (std::size_t i = 0; i < inputs; ++i) {
@@ -159,9 +159,9 @@ bool reduce_in_place(const std::array<leaf<Rank>, Count>& operands, const simple
   }
   for (std::size_t i = 0; rows && i < inputs; ++i) leaves[i].row = leaves[i].pack;
   const direct_task task{leaves, rows ? call.kept.extent : 1, length, call.kept.extent, targets + inputs + 1, 0};
-  const direct_kernel kernel = rows                               ? store.reduce_rows
-                               : length > order::longest_sequence ? store.reduce_low
-                                                                  : store.reduce_short;
+  const direct_kernel kernel = rows                               ? store->reduce_rows
+                               : length > order::longest_sequence ? store->reduce_low
+                                                                  : store->reduce_short;
   return (rows || columns) && kernel(steps.fold_over, store.writer, task) == task.repeats;
 }
 

@@ -15,26 +15,31 @@ AXFOLD_INLINE pack<T, 4> load_three(const std::byte* from) {
     return from_vector<T, 4>(vector_t<T, 4>{lane(0), lane(1), lane(2)});
 }
 
-// Copies N elements of `Size` bytes, a register at a time, so that a load of the copy need not wait for them to reach
-// the cache. The gather instructions of x86 are slower on most processors.
+// Copies the element of `Size` bytes at `address_of(lane)` for each lane. It does so a register at a time, so that a
+// load of the copy need not wait for them to reach the cache. The gather instructions of x86 are slower on most
+// processors.
 template <std::size_t Size, int N>
-AXFOLD_INLINE void copy_from_each(std::byte* to, const pack<index_t, N>& addresses) {
-  const auto each = to_array(addresses);
-  const index_t* list = each.data();
-  forget_origin(list);  // To load them is quicker than to extract them.
+AXFOLD_INLINE void copy_from_each(std::byte* to, const auto& address_of) {
   if constexpr (Size > 8 || Size * N < 16) {
-    for (std::size_t i = 0; i < N; ++i) std::memcpy(to + i * Size, std::bit_cast<const std::byte*>(list[i]), Size);
+    for (int i = 0; i < N; ++i, to += Size) std::memcpy(to, address_of(i), Size);
   } else {
     using bits = unsigned_of_size<Size>;
     constexpr int width = std::min<int>(N, register_bytes / Size);
 #pragma GCC unroll 8
     for (int first = 0; first < N; first += width, to += width * Size) {
       [&]<int... I>(std::integer_sequence<int, I...>) {
-        store(to, from_vector<bits, width>(
-                      vector_t<bits, width>{load<bits, 1>(std::bit_cast<const std::byte*>(list[first + I])).v...}));
+        store(to, from_vector<bits, width>(vector_t<bits, width>{load<bits, 1>(address_of(first + I)).v...}));
       }(std::make_integer_sequence<int, width>{});
     }
   }
+}
+
+template <std::size_t Size, int N>
+AXFOLD_INLINE void copy_from_each(std::byte* to, const pack<index_t, N>& addresses) {
+  const auto each = to_array(addresses);
+  const index_t* list = each.data();
+  forget_origin(list);  // To load them is quicker than to extract them.
+  copy_from_each<Size, N>(to, [list](int lane) { return std::bit_cast<const std::byte*>(list[lane]); });
 }
 
 // Whether `look_up` can take such lanes, from a table of up to `look_up_bytes`.
