@@ -50,7 +50,13 @@ class deviations {
     }
     template <int N>
     AXFOLD_INLINE static auto lift(const auto& x, const origin<N>& from) {
-      const auto distance = minus_by_fma(measured(x, from.frame), from.centre);
+      const auto distance = [&] {
+        // The frame is a power of two, so one rounding gives what two do. `improved` sees to the case of an underflow.
+        if constexpr (rescales && has_fma && !complex_number<T>)
+          return multiply_add<true>(convert<work>(x), from.frame, -from.centre);
+        else
+          return minus_by_fma(measured(x, from.frame), from.centre);
+      }();
       return both{distance, decltype(sums::second)::as_term(squared_size(distance))};
     }
     AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return sums{}.combine(a, b); }
@@ -117,7 +123,13 @@ class deviations {
         const auto falls = (wanted < 1) & (from.frame >= 1);
         const lanes factor =
             select(falls, select(from.frame > 1, lanes(1 / range::up), wanted), keep(rises, wanted, 1));
-        return {from.frame * factor, centre * factor};
+        // Beside a centre that is 0 or not tiny, it does not matter how an element underflows in a lower frame.
+        const lanes frame = from.frame * factor;
+        constexpr real tiny = std::numeric_limits<real>::min() * real(0x1p60);
+        if constexpr (complex_number<T>)
+          return {frame, centre * factor};
+        else
+          return {frame, keep((frame >= 1) | (abs(centre * factor) >= tiny), centre * factor)};
       } else {
         return {from.frame, centre};
       }

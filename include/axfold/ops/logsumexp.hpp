@@ -23,7 +23,7 @@ struct exponential_sum {
 // Adds exp(x - peak) over the elements below the peak, and counts the others.
 template <class Work, bool Twofold>
 struct exponential_fold {
-  using sums = fold_pair<adding<Work, Twofold>, adding<Work>>;
+  using sums = fold_pair<adding<Work, Twofold>, adding<signed_of_size<sizeof(Work)>>>;
   static constexpr op_traits traits{.unrolled = runs_on_gpu};
 
   template <class V>
@@ -34,9 +34,8 @@ struct exponential_fold {
   template <class Peak, int N>
   AXFOLD_INLINE static auto lift(const auto& x, const pack<Peak, N>& peak) {
     const pack<Work, N> gap = below(x, peak);
-    const auto term = exp_below_peak(gap);
-    const auto lesser = keep(gap != 0, term);
-    return both{adding<Work, Twofold>::as_term(lesser), term - lesser};
+    const auto is_peak = gap == 0;
+    return both{adding<Work, Twofold>::as_term(keep(!is_peak, exp_below_peak(gap))), signed_bits(is_peak)};
   }
 
   AXFOLD_INLINE static auto combine(const auto& a, const auto& b) { return sums{}.combine(a, b); }
@@ -107,7 +106,7 @@ struct log_sum_exp {
                                 detail::reduce_block(peaks{}, block, folded));
     return block.map(
         [](const auto& top, const auto& sums) {
-          return state<Block::width>{top, as_total<work>(sums.first) + convert<double>(sums.second - 1)};
+          return state<Block::width>{top, as_total<work>(sums.first) + convert<double>(-1 - sums.second)};
         },
         tops, block.fold(exponential_fold<work, carries_error<T, Policy>>{}, block.map(finite_or_zero{}, tops)));
   }

@@ -34,7 +34,7 @@ inline constexpr index_t narrow_rows_ahead = 96;
 inline constexpr index_t cached_bytes = index_t{1} << (19 + AXFOLD_HAS(__AVX512F__));
 
 // A gather asks for the row that it will read this many rows later: enough lines to keep memory busy.
-constexpr index_t gathered_rows_ahead(index_t row_bytes) { return row_bytes <= 64 ? 64 : row_bytes <= 256 ? 32 : 8; }
+constexpr index_t gathered_rows_ahead(index_t row_bytes) { return row_bytes <= 64 ? 64 : row_bytes <= 256 ? 16 : 8; }
 
 // Indices and narrow rows are prefetched this far ahead. Wide rows are left to the hardware, which did 15% better.
 inline constexpr index_t stream_bytes_ahead = 4096;
