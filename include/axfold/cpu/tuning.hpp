@@ -12,7 +12,7 @@ inline constexpr index_t lane_stack_bytes = 42 * 1024;
 // Where nothing else needs it, the fold takes more. Each stream of a tall column is then longer, and the hardware
 // wastes less on the lines that it fetches past the end: on a Zen 3, streams of 4, 8 and 16 KiB run at 75, 85 and 90%
 // of a read.
-constexpr index_t fold_stack_bytes(bool to_spare) { return to_spare ? index_t{76} * 1024 : lane_stack_bytes; }
+inline constexpr index_t first_fold_stack_bytes = 76 * 1024;
 // What the spare packs after a strip may add to that.
 inline constexpr index_t spare_pack_bytes = 8 * 1024;
 // States above this size get smaller tiles, and their trees go to the heap.
@@ -48,6 +48,10 @@ inline constexpr index_t long_column_run = 16;
 // across its lanes. The rows of columns are many streams, and each is fetched less far.
 inline constexpr index_t rows_ahead_bytes = 2048;
 inline constexpr index_t columns_ahead_bytes = 512;
+// Main memory gives a third more to a few streams that lie far apart than to one, as long as they take turns
+// often and nothing asks ahead for them.
+inline constexpr index_t memory_streams = 4;
+inline constexpr index_t shortest_stream_bytes = 12288;
 // One masked load takes several short rows. Two plain moves for each are quicker for wider ones, or for fewer.
 inline constexpr index_t widest_compacted_pitch = 16;
 inline constexpr index_t fewest_compacted_rows = 48;
@@ -87,8 +91,8 @@ inline constexpr index_t fetched_row_bytes = 1024;
 // The states of one tile, and the most slices that it has.
 inline constexpr index_t tile_state_bytes = 12 * 1024;
 inline constexpr index_t tile_slices = 1536;
-// The states that wait in the tree over a tile's blocks.
-inline constexpr index_t block_stack_bytes = 16 * 1024;
+// The states that wait in the tree over a tile's blocks. More than half of that comes out of the fold's stack.
+inline constexpr index_t block_stack_bytes = 28 * 1024;
 // The elements of a tile's block. They pay for setting it up, and stay in L2 for an op that reads them again.
 inline constexpr index_t tile_bytes = index_t{1} << 19;
 inline constexpr index_t reread_tile_bytes = index_t{1} << 17;

@@ -20,7 +20,8 @@ struct block_box {
 
   bool is_cached = true;  // the whole call's input fits L2
   bool is_in_main_memory = false;
-  bool has_stack_to_spare = false;  // one array of states is all that waits on it
+  bool is_first_fold = false;  // by itself, so that one array of states is all that its op has on the stack
+  index_t stack_taken = 0;     // by the tree over blocks
 
   [[nodiscard]] index_t slices() const { return columns.extent * layers.extent; }
 };

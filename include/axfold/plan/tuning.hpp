@@ -11,7 +11,7 @@ inline constexpr index_t few_slices = 16;
 // An input up to this size is taken to be in L2, where to ask for it ahead only costs time.
 inline constexpr index_t cached_input_bytes = index_t{1} << 21;
 // One above this size is taken to be in no cache.
-inline constexpr index_t main_memory_bytes = index_t{1} << 26;
+inline constexpr index_t main_memory_bytes = index_t{1} << 25;
 
 // A tile this narrow has enough layers to pay for copying an input that they share.
 inline constexpr index_t shared_strip = 64;

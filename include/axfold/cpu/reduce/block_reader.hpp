@@ -5,6 +5,11 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+inline index_t fold_stack_bytes(const block_box& box) {
+  if (box.is_first_fold) return tuning::first_fold_stack_bytes - box.stack_taken;
+  return tuning::lane_stack_bytes - std::clamp<index_t>(box.stack_taken - tuning::block_stack_bytes / 2, 0, 16384);
+}
+
 class block_reader {
  public:
   static index_t bytes(std::size_t leaves) {
@@ -73,9 +78,7 @@ class block_reader {
       const bool crowded = room_bytes_ > (is_transposing && part.columns >= 2 * shape.width && part.layers == 1
                                               ? tuning::transposed_bytes
                                               : tuning::copied_bytes);
-      if (!crowded &&
-          packs() * shape.width * lane_bytes + room_bytes_ <= tuning::fold_stack_bytes(box_.has_stack_to_spare))
-        return;
+      if (!crowded && packs() * shape.width * lane_bytes + room_bytes_ <= fold_stack_bytes(box_)) return;
       const bool has_long_rows = crowded && part.rows > shape.run_length;
       if (part.layers > 1 &&
           (!has_long_rows || !keeps_layers ||

@@ -25,13 +25,19 @@ class block_tree {
 
   // Reduces and takes the next blocks: the box's, or one in each of its layers. Element i has position first + i *
   // step.
-  AXFOLD_SETUP void reduce(const block_box& box, index_t blocks, index_t first, index_t step) {
+  AXFOLD_SETUP void reduce(block_box box, index_t blocks, index_t first, index_t step) {
     const auto take = [&](const state_array& states) {
       for (index_t i = 0; i < blocks && kernels_.renumber != nullptr; ++i)
         kernels_.renumber(states.from(i * slices_), slices_, first + i * order::block_length, step);
       push(states, blocks);
     };
-    kernels_.reduce(steps_.fold_over, box, steps_.formats, nullptr, take);
+    box.stack_taken = heap_ ? 0 : bytes(kernels_, slices_, blocks_);
+    // Columns gain from the stack that the first fold has by itself.
+    if (steps_.store->fold == nullptr || kernels_.traits.exact || box.columns.extent == 1)
+      return kernels_.reduce(steps_.fold_over, box, steps_.formats, nullptr, take);
+    steps_.store->fold(steps_.fold_over, box, steps_.formats, [&](const state_array& folded) {
+      kernels_.reduce(steps_.fold_over, box, steps_.formats, &folded, take);
+    });
   }
 
   // Takes the states of the next blocks, one after the other. Their number is a power of two that divides the number

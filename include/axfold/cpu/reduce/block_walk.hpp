@@ -20,7 +20,7 @@ struct fold_kernels {
   std::span<const leaf_format> argument_members;
   index_t argument_bytes;
   void (*byte_rows)(const void* fold_over, const byte_task&) = nullptr;
-  bool can_resume = false;
+  bool can_resume = false, may_settle = false;
 };
 
 struct block_fold {
@@ -34,8 +34,7 @@ struct block_fold {
 // Null if the stack has room for them. Large states have taken much of it before they get here.
 inline aligned_bytes heap_for_states(const block_box& box, const fold_kernels& kernels, index_t bytes) {
   const index_t room =
-      tuning::spare_pack_bytes +
-      (kernels.state_bytes > tuning::large_state_bytes ? 0 : tuning::fold_stack_bytes(box.has_stack_to_spare));
+      tuning::spare_pack_bytes + (kernels.state_bytes > tuning::large_state_bytes ? 0 : fold_stack_bytes(box));
   return allocate_aligned(bytes > room ? bytes : 0);
 }
 
@@ -50,6 +49,40 @@ inline fold_task task_for(const block_piece& part, leaf_rows* leaves, index_t fi
   return task;
 }
 
+inline void skip_rows(fold_task& task, std::span<leaf_rows> leaves, index_t rows) {
+  for (leaf_rows& each : leaves) each.first += rows * each.row, each.tail -= rows * each.row;
+  task.rows -= rows;
+  task.first_position += rows * task.row_positions;
+}
+
+// Takes the whole runs off a task for `along_rows`, on one leaf whose slices each have a stack. A few of them take
+// turns after each run.
+AXFOLD_SETUP inline void fold_in_streams(fold_task& task, leaf_rows& leaf, const block_fold& folding) {
+  const fold_kernels& kernels = *folding.kernels;
+  const index_t runs = over(task.rows, order::run_length);
+  const index_t groups = divide_up(task.repeats, tuning::memory_streams);
+  for (index_t group = 0; group < groups; ++group) {
+    const index_t slice = share_start(task.repeats, groups, group);
+    leaf_rows moved = leaf;
+    moved.first += slice * leaf.repeat;
+    fold_task next = task;
+    next.leaves = &moved;
+    next.repeats = share_start(task.repeats, groups, group + 1) - slice;
+    next.rows = order::run_length;
+    next.has_tail = false;
+    next.stack += slice * task.repeat_packs * kernels.pack_bytes;
+    next.results.data = nullptr;
+    next.arguments = task.arguments.from(slice);
+    for (; next.first_run < runs; ++next.first_run, moved.first += order::run_length * leaf.row) {
+      next.depth = order::waiting_before(next.first_run, kernels.traits.exact);
+      kernels.along_rows(folding.fold_over, next);
+    }
+  }
+  skip_rows(task, {&leaf, 1}, runs * order::run_length);
+  task.first_run = runs;
+  task.depth = order::waiting_before(runs, kernels.traits.exact);
+}
+
 // Each layer is a slice, with a lane of a pack for each of the order's.
 AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& folding, block_reader& reader) {
   const fold_kernels& kernels = *folding.kernels;
@@ -58,7 +91,11 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
   const index_t rows = over_up(box.length, width);
   const index_t levels = kernels.traits.exact ? 1 : order::stack_depth(over(rows, order::run_length) + 1);
   // Rows that come in one piece are finished one by one, and share their stack.
-  const bool shares_stack = box.elements->count <= 1 && reader.is_dense();
+  const bool is_one_piece = box.elements->count <= 1 && reader.is_dense();
+  const bool streams = is_one_piece && box.is_in_main_memory && box.layers.extent > 1 && folding.formats.size() == 1 &&
+                       box.length * folding.formats[0].size >= tuning::shortest_stream_bytes &&
+                       kernels.traits.position_bytes == 0 && !kernels.may_settle;
+  const bool shares_stack = is_one_piece && !streams;
   reader.cut({width, width, width, order::run_length, false}, shares_stack ? 0 : levels * kernels.state_bytes);
   std::byte* const room = AXFOLD_STACK_BYTES(reader.room_bytes());
   const index_t stack_bytes = (shares_stack ? 1 : reader.packs()) * levels * width * kernels.state_bytes;
@@ -66,7 +103,7 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
   std::byte* const stack = heap ? heap.get() : AXFOLD_STACK_BYTES(stack_bytes);
 
   const bool fetches_ahead =
-      !box.is_cached && reader.is_dense() && !(box.is_in_main_memory && kernels.traits.memory_bound);
+      !box.is_cached && reader.is_dense() && !streams && !(box.is_in_main_memory && kernels.traits.memory_bound);
 
   block_piece part = reader.largest();
   do {
@@ -84,6 +121,7 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
       task.depth = order::waiting_before(task.first_run, kernels.traits.exact);
       task.results = row + part.rows == rows ? folding.results.from(part.first_layer) : state_array{nullptr, 0};
       task.arguments = folding.arguments.from(part.first_layer);
+      if (streams) fold_in_streams(task, leaves[0], folding);
       kernels.along_rows(folding.fold_over, task);
     }
   } while (reader.advance(part));
@@ -180,7 +218,7 @@ class column_walk {
       const bool pays =
           exact ? lanes <= tuning::widest_exact_group && box.length >= shape.group * tuning::rows_per_exact_lane
                 : lanes <= tuning::widest_group;
-      if (lanes * bytes <= tuning::fold_stack_bytes(box.has_stack_to_spare) && (columns < shape.width || pays)) break;
+      if (lanes * bytes <= fold_stack_bytes(box) && (columns < shape.width || pays)) break;
     }
     if (exact) shape.lanes = shape.group;
     return shape;
@@ -249,13 +287,6 @@ class column_walk {
     if (grouped) fold_by_halves(part, folding.results.from(first_slice));
   }
 
-  void skip_rows(fold_task& task, leaf_rows* leaves, index_t rows) const {
-    for (std::size_t i = 0; i < folding.formats.size(); ++i)
-      leaves[i].first += rows * leaves[i].row, leaves[i].tail -= rows * leaves[i].row;
-    task.rows -= rows;
-    task.first_position += rows * shape.lanes;
-  }
-
   // One run, in as many passes as its rows need. It uses up the task and its leaves.
   AXFOLD_SETUP void fold_run(fold_task& task, leaf_rows* leaves) const {
     while (task.rows > shape.rows_at_once) {
@@ -265,7 +296,7 @@ class column_walk {
       pass.merges = is_exact() && task.resumes ? 1 : 0;
       pass.results.data = nullptr;
       folding.kernels->last_runs(folding.fold_over, pass);
-      skip_rows(task, leaves, pass.rows);
+      skip_rows(task, {leaves, folding.formats.size()}, pass.rows);
       if (!std::exchange(task.resumes, true) && is_exact()) ++task.depth, ++task.merges;
     }
     folding.kernels->last_runs(folding.fold_over, task);
@@ -301,7 +332,7 @@ class column_walk {
         next.stack += task.repeat_packs * folding.kernels->pack_bytes;
         next.arguments = next.arguments.from(task.lanes);
       }
-      skip_rows(task, leaves, step * shape.run_length);
+      skip_rows(task, {leaves, count}, step * shape.run_length);
       task.first_run += step;
     }
   }

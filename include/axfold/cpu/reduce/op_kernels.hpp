@@ -64,7 +64,7 @@ template <class Op, class Source, int N, kernel_set Wanted>
 void fold_tile_block(const void* erased, const block_box& box, std::span<const leaf_format> formats, state_sink take) {
   const auto& [op, source] = *static_cast<const fold_over<Op, Source>*>(erased);
   block_box roomy = box;
-  roomy.has_stack_to_spare = !Op::traits.exact;
+  roomy.is_first_fold = !Op::traits.exact;
   const tile_block<Source, N, folded_slices_for<Op, N>, Wanted> block{source, formats, roomy, box.length};
   take(block.fold(first_fold(op)).array());
 }
