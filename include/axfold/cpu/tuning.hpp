@@ -51,7 +51,7 @@ inline constexpr index_t columns_ahead_bytes = 512;
 // Main memory gives a third more to a few streams that lie far apart than to one, as long as they take turns
 // often and nothing asks ahead for them.
 inline constexpr index_t memory_streams = 4;
-inline constexpr index_t shortest_stream_bytes = 12288;
+inline constexpr index_t shortest_stream_bytes = 24 * 1024;
 // One masked load takes several short rows. Two plain moves for each are quicker for wider ones, or for fewer.
 inline constexpr index_t widest_compacted_pitch = 16;
 inline constexpr index_t fewest_compacted_rows = 48;

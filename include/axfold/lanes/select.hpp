@@ -44,6 +44,11 @@ AXFOLD_INLINE pack<T, N> keep(const Valid& valid, const pack<T, N>& x) {
 }
 
 template <std::size_t A, std::size_t B, int N>
+AXFOLD_INLINE mask<B, N> keep(const mask<A, N>& valid, const mask<B, N>& x) {
+  return x & resize<B>(valid);
+}
+
+template <std::size_t A, std::size_t B, int N>
 AXFOLD_INLINE mask<A, N> intersect(const mask<A, N>& a, const mask<B, N>& b) {
   return a & resize<A>(b);
 }

@@ -40,6 +40,7 @@ AXFOLD_INLINE auto as_total(const Sum& sum) {
 template <class T, bool Twofold = false>
 struct adding {
   using combiner = adding;
+  static constexpr bool starts_at_zero = true;
   static constexpr op_traits traits{.width = width_for<T>, .exact = integer<T>, .long_runs = integer<T>};
 
   template <class V>

@@ -10,6 +10,7 @@ template <int Width>
 struct count_fold {
   using lane = signed_of_size<(Width > 16 ? 2 : 4)>;
   static constexpr op_traits traits{.width = Width, .exact = true, .long_runs = true};
+  static constexpr bool starts_at_zero = true;
 
   template <class V>
   AXFOLD_INLINE static like<lane, V> identity() {

@@ -43,6 +43,7 @@ class deviations {
   struct distances {
     using sums = fold_pair<adding<work>, adding<real, carries_error<T, Policy>>>;
     static constexpr op_traits traits{};
+    static constexpr bool starts_at_zero = true;
 
     template <class V>
     AXFOLD_INLINE static auto identity() {

@@ -96,8 +96,8 @@ struct bare_extreme {
     return Least ? infinity<T> : -infinity<T>;
   }
   template <class V>
-  AXFOLD_INLINE static V neutral(const V& /*x*/) {
-    return identity<V>();
+  AXFOLD_INLINE static V or_neutral(const auto& valid, const V& x) {
+    return select(valid, x, identity<V>());
   }
   AXFOLD_INLINE static auto lift(const auto& x) { return x; }
   AXFOLD_INLINE static auto combine(const auto& a, const auto& b) {

@@ -8,7 +8,7 @@ namespace axfold::detail::inline AXFOLD_ISA {
 
 template <class Term, class Lane>
 struct integer_fold : adding<Lane> {
-  AXFOLD_INLINE static auto neutral(const auto& x) { return std::remove_cvref_t<decltype(x)>{}; }
+  AXFOLD_INLINE static auto or_neutral(const auto& valid, const auto& x) { return keep(valid, x); }
   AXFOLD_INLINE static auto lift(const auto& x) { return promote<Lane>(Term{}(x)); }
 };
 
@@ -52,7 +52,7 @@ struct adding_words {
 
 template <class Term, class Word>
 struct word_fold : adding_words<Word> {
-  AXFOLD_INLINE static auto neutral(const auto& x) { return std::remove_cvref_t<decltype(x)>{}; }
+  AXFOLD_INLINE static auto or_neutral(const auto& valid, const auto& x) { return keep(valid, x); }
   template <class V>
   AXFOLD_INLINE static wrapped_sum<Word, V::width> lift(const V& x) {
     const auto term = in_register(Term{}(x));

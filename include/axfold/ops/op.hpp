@@ -17,8 +17,11 @@
 //   add(leading, x)      that member with one more element
 //
 // A fold is the first three members and `traits`. It may keep a narrower state within a run, which `widen` ends, and
-// may name the `neutral` element that lifts to the identity. One that finds a winner's `position` may let that be set,
-// with `placed_at(state, position)`.
+// may add
+//
+//   or_neutral(valid, x)        x, with an element that lifts to the identity in the other lanes
+//   starts_at_zero              true if the identity is all zeros, which takes less to mask than others
+//   placed_at(state, position)  the state with that as the position of its winner
 //
 // A block holds `length` elements of each of some slices, and deals in values that have a lane for each slice:
 //
@@ -174,8 +177,12 @@ AXFOLD_INLINE auto lift_sample(const Fold& f, const sample<Value, Valid>& x, [[m
     return lift(x.value);
   } else if constexpr (width == 1) {
     return x.valid.v ? lift(x.value) : identity_at<1>(f);
-  } else if constexpr (requires { f.neutral(x.value); }) {
-    return lift(select(x.valid, x.value, f.neutral(x.value)));
+  } else if constexpr (requires { f.or_neutral(x.valid, x.value); }) {
+    return lift(f.or_neutral(x.valid, x.value));
+  } else if constexpr (requires { requires Fold::starts_at_zero; }) {
+    auto state = lift(x.value);
+    each_pack([&](auto& each) { each = keep(x.valid, each); }, state);
+    return state;
   } else {
     auto state = identity_at<width>(f);
     const auto lifted = lift(x.value);

@@ -107,7 +107,7 @@ struct floating_sum {
     static constexpr op_traits traits{.width = width_for<work>,
                                       .memory_bound = sizeof(T) == sizeof(work) && !twofold_lanes};
 
-    AXFOLD_INLINE static auto neutral(const auto& x) { return std::remove_cvref_t<decltype(x)>{}; }
+    AXFOLD_INLINE static auto or_neutral(const auto& valid, const auto& x) { return keep(valid, x); }
     AXFOLD_INLINE static auto lift(const auto& x) { return fast::as_term(term(x)); }
     // The adders of some processors also widen float16, so its sum goes to the multipliers.
     AXFOLD_INLINE static auto combine(const auto& a, const auto& b) {

@@ -105,6 +105,9 @@ AXFOLD_INLINE auto fold_row(const Fold& f, index_t length, const auto& add, cons
     if constexpr (MayUnroll && Fold::traits.unrolled) {
       AXFOLD_UNROLL(8)
       for (index_t k = 0; k < RunLength; ++k) state = add(state, first + k * N, all_lanes{});
+    } else if constexpr (Fold::traits.unrolled) {
+      AXFOLD_UNROLL(2)
+      for (index_t k = 0; k < RunLength; ++k) state = add(state, first + k * N, all_lanes{});
     } else {
       AXFOLD_UNROLL(1)
       for (index_t k = 0; k < RunLength; ++k) state = add(state, first + k * N, all_lanes{});

@@ -72,7 +72,6 @@ AXFOLD_SETUP inline void fold_in_streams(fold_task& task, leaf_rows& leaf, const
     next.has_tail = false;
     next.stack += slice * task.repeat_packs * kernels.pack_bytes;
     next.results.data = nullptr;
-    next.arguments = task.arguments.from(slice);
     for (; next.first_run < runs; ++next.first_run, moved.first += order::run_length * leaf.row) {
       next.depth = order::waiting_before(next.first_run, kernels.traits.exact);
       kernels.along_rows(folding.fold_over, next);
@@ -94,7 +93,7 @@ AXFOLD_SETUP inline void walk_rows(const block_box& box, const block_fold& foldi
   const bool is_one_piece = box.elements->count <= 1 && reader.is_dense();
   const bool streams = is_one_piece && box.is_in_main_memory && box.layers.extent > 1 && folding.formats.size() == 1 &&
                        box.length * folding.formats[0].size >= tuning::shortest_stream_bytes &&
-                       kernels.traits.position_bytes == 0 && !kernels.may_settle;
+                       kernels.traits.position_bytes == 0 && kernels.argument_bytes == 0 && !kernels.may_settle;
   const bool shares_stack = is_one_piece && !streams;
   reader.cut({width, width, width, order::run_length, false}, shares_stack ? 0 : levels * kernels.state_bytes);
   std::byte* const room = AXFOLD_STACK_BYTES(reader.room_bytes());

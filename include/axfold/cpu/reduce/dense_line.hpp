@@ -89,4 +89,34 @@ AXFOLD_INLINE folded_t<Fold, 1> fold_dense_line(const Fold& f, const Source& sou
   }
 }
 
+// A second leaf would be a second stream already.
+template <class Fold, class Source>
+concept gains_from_streams = Source::leaves::size == 1 && Fold::traits.position_bytes == 0 && !may_settle<Fold>;
+
+// The next few whole blocks of a line in main memory, which take turns after each run.
+template <int N, class Fold, class Source, class Cursor>
+AXFOLD_KERNEL void fold_dense_blocks(Fold f, Source source, Cursor first,
+                                     folded_t<Fold, 1> (&totals)[tuning::memory_streams]) {
+  constexpr index_t run_elements = N * order::run_length;
+  folded_t<Fold, N> stacks[tuning::memory_streams][order::stack_depth(order::most_runs) + 1];
+  for (index_t run = 0; run < order::block_length / run_elements; ++run) {
+    AXFOLD_UNROLL(1)
+    for (index_t block = 0; block < tuning::memory_streams; ++block) {
+      const Cursor start = first.moved(Cursor::lanes(block * order::block_length + run * run_elements));
+      auto state = identity_at<N>(f);
+      AXFOLD_UNROLL(2)
+      for (index_t i = 0; i < run_elements; i += N)
+        state = f.combine(state, lift_sample(f, source.template at<N>(start.moved(Cursor::lanes(i))), 0));
+      auto total = widen(f, state);
+      auto* top = stacks[block] + order::waiting_before(run, false);
+      AXFOLD_UNROLL(1)
+      for (int left = order::merges_after(run); left > 0; --left) total = f.combine(*--top, total);
+      copy_state<N>(*top, total);
+    }
+  }
+  AXFOLD_UNROLL(1)
+  for (index_t block = 0; block < tuning::memory_streams; ++block)
+    fold_lanes<N / 2>(totals[block], stacks[block][0], f);
+}
+
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -112,14 +112,35 @@ struct line_task {
   }
 };
 
+template <class Source, class Results, class Op = decltype(Results::op)>
+concept has_quick_line =
+    Results::template has_fast_finish<Source::masked> && Op::traits.width > 1 && first_fold_t<Op>::traits.unrolled &&
+    !std::is_empty_v<state_t<first_fold_t<Op>, 1>> && !Source::is_slow && !has_address_leaf<typename Source::leaves>;
+
 // Takes one line from its first block to its results, with all that the op has.
 template <class Block, class Results>
 AXFOLD_INLINE void finish_line(Block block, index_t length, const Results& results,
                                const typename Results::targets& to) {
   state_t<decltype(results.op), 1> stack[Block::is_long ? order::stack_depth(INT64_MAX / order::block_length) : 1];
+  const auto fold = first_fold(results.op);
+  using fold_type = std::remove_const_t<decltype(fold)>;
+  [[maybe_unused]] folded_t<fold_type, 1> streamed[tuning::memory_streams];
+  const auto folded = [&](index_t number) {
+    if constexpr (Block::is_long && has_quick_line<decltype(block.source), Results> &&
+                  gains_from_streams<fold_type, decltype(block.source)>) {
+      const index_t turn = number % tuning::memory_streams;
+      if (length * block.step.bytes[0] > tuning::main_memory_bytes && Block::cursor::is_contiguous(block.step) &&
+          number - turn + tuning::memory_streams <= length / order::block_length) [[unlikely]] {
+        if (turn == 0) fold_dense_blocks<decltype(results.op)::traits.width>(fold, block.source, block.first, streamed);
+        return streamed[turn];
+      }
+    }
+    return block.fold(fold);
+  };
   for (index_t number = 0, waiting = 0;; ++number) {
     const index_t start = number * order::block_length;
-    auto state = length > 0 ? renumbered(reduce_block(results.op, block), start) : identity_at<1>(results.op);
+    auto state =
+        length > 0 ? renumbered(reduce_block(results.op, block, folded(number)), start) : identity_at<1>(results.op);
     const bool is_last = !Block::is_long || start + block.length == length || is_settled(results.op, state);
     AXFOLD_UNROLL(1)
     for (const index_t left = is_last ? 0 : waiting - order::merges_after(number); Block::is_long && waiting > left;)
@@ -139,11 +160,6 @@ AXFOLD_FLATTEN AXFOLD_SETUP auto finished_line(Cursor first, typename Cursor::st
   finish_line(Block{{}, source, first, step, std::min(length, order::block_length)}, length, results, outputs.places());
   return outputs;
 }
-
-template <class Source, class Results, class Op = decltype(Results::op)>
-concept has_quick_line =
-    Results::template has_fast_finish<Source::masked> && Op::traits.width > 1 && first_fold_t<Op>::traits.unrolled &&
-    !std::is_empty_v<state_t<first_fold_t<Op>, 1>> && !Source::is_slow && !has_address_leaf<typename Source::leaves>;
 
 // A line of any length. Those that `quick_line` leaves are seldom worth the time to compile an unrolled loop.
 template <class Source, class Results>
