@@ -83,7 +83,7 @@ class fold_kernel {
     auto work = *static_cast<const fold_over<Fold, Source>*>(erased);  // no store can change this copy
     const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
     const bool is_short = task.depth == 0 && task.results.data != nullptr && task.rows > 0 &&
-                          task.rows + task.has_tail <= most_short_rows;
+                          task.rows + task.has_tail <= 2 * order::run_length;
     cursor first = cursor::first(task.leaves);
     for (index_t done = 0; done < task.repeats; done += N) {
       state lanes[N];
@@ -93,7 +93,7 @@ class fold_kernel {
       if constexpr (takes_four_rows) {
         if (is_short && count == N) {
           fold_short_rows(work, task, done, first, lanes);
-          fold_row_lanes<combiner_t<Fold>, N>(work.fold, task.results, done, lanes, 0);
+          fold_row_lanes<combiner_t<Fold>, N>(work.fold, task.results, done, lanes, rows_together == 1 ? N : 0);
           first = first.moved(to_next_slice, N);
           continue;
         }
@@ -173,9 +173,11 @@ class fold_kernel {
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
   static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
-  static constexpr int rows_together = 4 * sizeof(state_t<Fold, N>) <= tuning::state_registers * register_bytes ? 4 : 2;
-  // Only the first leaf is fetched ahead, and the hardware follows the others only through one slice at a time.
-  static constexpr index_t most_short_rows = Source::leaves::size > 1 ? order::run_length - 1 : 2 * order::run_length;
+  // One leaf is fetched ahead. Several are left to the hardware, which follows them only through one slice at a time.
+  static constexpr bool fetches = unrolled && Source::leaves::size == 1;
+  static constexpr int rows_together = !fetches                                                                   ? 1
+                                       : 4 * sizeof(state_t<Fold, N>) <= tuning::state_registers * register_bytes ? 4
+                                                                                                                  : 2;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
 
   struct tail {
@@ -271,7 +273,8 @@ class fold_kernel {
 #pragma GCC unroll 4
         for (index_t k = 0; k < rows_together; ++k) {
           const cursor row = at.moved(to_next_slice, k * apart);
-          if constexpr (std::same_as<decltype(valid), const all_lanes&>) row.template prefetch_first<N>(ahead);
+          if constexpr (fetches && std::same_as<decltype(valid), const all_lanes&>)
+            row.template prefetch_first<N>(ahead);
           sums[k] = work.fold.combine(sums[k], lift_sample(
                                                    work.fold, within(valid, work.source.template at<N>(row)),
                                                    [&](auto /*type*/) { return position; },
@@ -303,8 +306,8 @@ class fold_kernel {
         for (int k = 0; k < rows_together; ++k) totals[k] = work.fold.combine(firsts[k], totals[k]);
       }
       const state folded = fold_each<N, apart>(work.fold, [&](int row) { return totals[row / apart]; });
-      state& quarter = quarters[i % (N / 4)];
-      if (rows_together == 4 || i < N / 4)
+      state& quarter = quarters[rows_together == 2 ? i % (N / 4) : i];
+      if (rows_together != 2 || i < N / 4)
         copy_state<N>(quarter, folded);
       else
         copy_state<N>(quarter,
@@ -316,7 +319,7 @@ class fold_kernel {
   AXFOLD_INLINE static state fold_row(const fold_over<Fold, Source>& work, const fold_task& task, state* stack,
                                       const cursor& first, const steps& to_next_row, const Argument&... argument) {
     running run{work, first, to_next_row, lane_numbers<value_t<positions>, N>() + task.first_position, N};
-    const bool fetches_ahead = unrolled && task.ahead != 0;
+    const bool fetches_ahead = fetches && task.ahead != 0;
     state* top = stack + task.depth;
     state total = widen(work.fold, run.sum);
     index_t left = task.rows;
