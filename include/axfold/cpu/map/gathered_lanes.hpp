@@ -17,13 +17,14 @@ AXFOLD_INLINE pack<index_t, N> lane_addresses(const table_leaf& table, const std
   return (lane_numbers<index_t, N>() << std::countr_zero(sizeof(lane_address))) + own;
 }
 
-// Where the one contiguous line starts that all lanes read from, or else null.
-template <class Leaf, int N>
-AXFOLD_INLINE const std::byte* shared_line(const table_leaf& table, const std::byte* place) {
-  if (table.stride != sizeof(Leaf)) return nullptr;
-  if (table.is_one_line) return std::bit_cast<const std::byte*>(table.range.first);
+// Whether all lanes read from one line of the table, and where that starts.
+template <int N>
+AXFOLD_INLINE bool share_line(const table_leaf& table, const std::byte* place, index_t& start) {
+  start = table.range.first;
+  if (table.is_one_line) return true;
   const auto starts = lane_addresses<N>(table, place);
-  return every_lane(starts == first_lane(starts)) ? std::bit_cast<const std::byte*>(first_lane(starts)) : nullptr;
+  start = first_lane(starts);
+  return every_lane(starts == start);
 }
 
 // The gathered lanes: where they lie if they are one run, as in a row that has one index, or else a copy.
@@ -35,7 +36,8 @@ AXFOLD_INLINE const std::byte* find_lanes(const table_leaf& table, [[maybe_unuse
                                           [[maybe_unused]] const IndexOf& index_of, std::byte* copy) {
   constexpr int shift = std::countr_zero(sizeof(Leaf));
   if constexpr (N > 1 && !std::same_as<Leaf, lane_address>) {
-    if (const std::byte* const line = shared_line<Leaf, N>(table, place); line != nullptr) [[likely]] {
+    if (index_t start = 0; table.stride == sizeof(Leaf) && share_line<N>(table, place, start)) [[likely]] {
+      const auto* const line = std::bit_cast<const std::byte*>(start);
       if constexpr (can_look_up<sizeof(Leaf), N>) {
         if (extent <= look_up_bytes >> shift) {
           look_up<sizeof(Leaf)>(copy, line, extent << shift, index_as(signed_of_size<sizeof(Leaf)>{}));

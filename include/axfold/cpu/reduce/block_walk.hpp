@@ -401,8 +401,13 @@ inline bool walk_bytes(const block_box& box, const block_fold& folding, const bl
     return false;
   leaf_rows* const leaves = reader.in_place({1, 1, 1, 1, false}, {0, 1, 0, 1, box.first, 1, -1});
   for (std::size_t i = 0; i < folding.formats.size(); ++i) leaves[i].row = box.leaves[i].stride[lines.axis];
-  folding.kernels->byte_rows(folding.fold_over, {leaves, box.layers.extent, lines.extent, box.length, folding.results,
-                                                 box.is_cached ? 0 : tuning::rows_ahead_bytes});
+  // The hardware does not follow short lines across their gaps, even in a cache.
+  const bool skips_gaps = lines.extent > 1 && box.length < tuning::rows_ahead_bytes;
+  const index_t ahead = skips_gaps      ? leaves[0].row * divide_up(tuning::rows_ahead_bytes, box.length)
+                        : box.is_cached ? 0
+                                        : tuning::rows_ahead_bytes;
+  folding.kernels->byte_rows(folding.fold_over,
+                             {leaves, box.layers.extent, lines.extent, box.length, folding.results, ahead});
   return true;
 }
 

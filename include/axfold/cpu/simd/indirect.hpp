@@ -47,35 +47,45 @@ template <std::size_t Size, int N>
 inline constexpr bool can_look_up = register_bytes >= 32 && (Size == 4 || Size == 8) && Size * N >= register_bytes;
 inline constexpr index_t look_up_bytes = 2 * register_bytes;
 
+// Stores f(register) for each register of a pack.
+template <class T, int N>
+AXFOLD_INLINE void store_each(std::byte* to, const pack<T, N>& x, const auto& f) {
+  if constexpr (pack<T, N>::split) {
+    store_each(to, x.v.lo, f);
+    store_each(to + sizeof(T) * N / 2, x.v.hi, f);
+  } else {
+    store(to, f(x));
+  }
+}
+
 // Copies the elements that the indices name from a table that is held in registers. Nothing past it is read.
 template <std::size_t Size, int N>
 AXFOLD_INLINE void look_up([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* table,
                            [[maybe_unused]] index_t bytes,
-                           [[maybe_unused]] const pack<signed_of_size<Size>, N>& index) {
-  if constexpr (Size * N > register_bytes) {
-    look_up<Size>(to, table, bytes, index.v.lo);
-    look_up<Size>(to + Size * N / 2, table, bytes, index.v.hi);
-  } else {
+                           [[maybe_unused]] const pack<signed_of_size<Size>, N>& indices) {
 #if XSIMD_WITH_AVX512BW
-    const std::uint64_t words = (std::uint64_t{1} << (bytes >> 2)) - 1;
-    const __m512i low = _mm512_maskz_loadu_epi32(static_cast<__mmask16>(words), table);
-    const __m512i high = _mm512_maskz_loadu_epi32(static_cast<__mmask16>(words >> 16), table + (bytes > 64 ? 64 : 0));
-    _mm512_storeu_si512(
-        to, Size == 4 ? _mm512_permutex2var_epi32(low, index.v, high) : _mm512_permutex2var_epi64(low, index.v, high));
+  const std::uint64_t words = (std::uint64_t{1} << (bytes >> 2)) - 1;
+  const __m512i low = _mm512_maskz_loadu_epi32(static_cast<__mmask16>(words), table);
+  const __m512i high = _mm512_maskz_loadu_epi32(static_cast<__mmask16>(words >> 16), table + (bytes > 64 ? 64 : 0));
+  store_each(to, indices, [&](const auto& index) {
+    return pack<std::int32_t, 16>{from_storage{}, Size == 4 ? _mm512_permutex2var_epi32(low, index.v, high)
+                                                            : _mm512_permutex2var_epi64(low, index.v, high)};
+  });
 #elif XSIMD_WITH_AVX2
-    using words = pack<std::int32_t, 8>;
-    const auto part = [&](index_t first) {
-      const auto inside = signed_bits(lane_numbers<std::int32_t, 8>() < (bytes - first) >> 2);
-      return _mm256_maskload_epi32(reinterpret_cast<const int*>(table + (bytes > first ? first : 0)), inside.v);
-    };
+  using words = pack<std::int32_t, 8>;
+  const auto part = [&](index_t first) {
+    const auto inside = signed_bits(lane_numbers<std::int32_t, 8>() < (bytes - first) >> 2);
+    return _mm256_maskload_epi32(reinterpret_cast<const int*>(table + (bytes > first ? first : 0)), inside.v);
+  };
+  const __m256i low = part(0), high = part(32);
+  store_each(to, indices, [&](const auto& index) {
     // An element of 8 bytes is two words.
     words wanted{from_storage{}, index.v.data};
     if constexpr (Size == 8) wanted.v = ((index << 1 | index << 33) + (std::int64_t{1} << 32)).v.data;
-    const words low{from_storage{}, _mm256_permutevar8x32_epi32(part(0), wanted.v)};
-    const words high{from_storage{}, _mm256_permutevar8x32_epi32(part(32), wanted.v)};
-    store(to, select(wanted > 7, high, low));
+    return select(wanted > 7, words{from_storage{}, _mm256_permutevar8x32_epi32(high, wanted.v)},
+                  words{from_storage{}, _mm256_permutevar8x32_epi32(low, wanted.v)});
+  });
 #endif
-  }
 }
 
 }  // namespace axfold::detail::inline AXFOLD_ISA
