@@ -7,11 +7,13 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
-// Each row of the copy gets `lanes` elements that lay `stride` bytes apart.
-using row_copier = void (*)(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride);
+// Each row of the copy gets `lanes` elements that lay `stride` bytes apart. To pass the loop by value would stall, as
+// g++ copies it with a wider load than the stores that made it.
+using row_copier = void (*)(std::byte* to, const std::byte* from, const copy_loop& rows, index_t lanes, index_t stride);
 
 template <index_t Size>
-AXFOLD_SETUP void copy_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride) {
+AXFOLD_SETUP void copy_rows(std::byte* to, const std::byte* from, const copy_loop& rows, index_t lanes,
+                            index_t stride) {
   if (stride == Size && lanes > 1) return copy_dense_rows(to, from, rows, lanes * Size);
   if (rows.from == Size && rows.to == lanes * Size && stride != 0)
     return gather_transposed<Size>(to, from, stride, lanes, rows.extent);
@@ -19,7 +21,7 @@ AXFOLD_SETUP void copy_rows(std::byte* to, const std::byte* from, copy_loop rows
 }
 
 // The same for a leaf whose copy holds the address of each element.
-AXFOLD_SETUP inline void list_addresses(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes,
+AXFOLD_SETUP inline void list_addresses(std::byte* to, const std::byte* from, const copy_loop& rows, index_t lanes,
                                         index_t stride) {
   for (index_t r = 0; r < rows.extent; ++r) {
     for (index_t i = 0; i < lanes; ++i) {

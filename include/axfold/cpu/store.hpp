@@ -28,7 +28,7 @@ AXFOLD_KERNEL bool write_folded(const void* erased, const state_array& states, i
   Results results = *static_cast<const Results*>(erased);
   state_array from = states;
   typename Results::targets to;
-  std::copy_n(given, to.size(), to.begin());
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] = given[i];
   for (index_t i = 0; i < slices; i += N) {
     const auto folded = load_state<N, folded_t<first_fold_t<decltype(results.op)>, N>>(from, i);
     if (results.doubts(folded, slices - i)) return false;

@@ -48,10 +48,11 @@ inline constexpr index_t small_deferred_bytes = 2048;
 // Up to this many rows, what is hoisted from an `assign` is quicker to compute in scalars than to plan.
 inline constexpr index_t small_deferred_rows = 32;
 
-// Up to this many elements, a simple call whose slices are short is done in scalars.
-inline constexpr index_t tiny_elements = 128;
-// Or up to this many, if packs of its slices would need a copy.
-inline constexpr index_t tiny_copied_elements = 320;
+// Whether a simple call whose slices are short is done in scalars. To finish a slice costs as much as 8 elements, and
+// packs take longer to set up unless they lie in whole rows.
+constexpr bool suits_scalars(index_t slices, index_t length, bool in_columns) {
+  return slices <= 128 && slices * (length + 8) <= (in_columns && slices >= 16 ? 256 : in_columns ? 400 : 1200);
+}
 
 // The smallest L1 holds this many lines whose addresses lie a multiple of that apart. To read more such rows side by
 // side takes two to four times as long.

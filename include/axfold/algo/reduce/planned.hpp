@@ -32,6 +32,7 @@ AXFOLD_SETUP void run_in_kernels(const reduction_steps& steps, const std::array<
       simple.exists && simple.elements() < tuning::parallel_elements && simple.reduced.extent <= order::block_length;
   if (is_one_tile && reduce_in_place(operands, simple, steps)) return;
   auto erased = erase(operands);
+  if (is_one_tile && reduce_narrow_columns(erased, simple, steps)) return;
   if (is_one_tile && simple.kept.extent <= steps.kernels->tile_slices)
     reduce_one_tile(erased, simple, steps);
   else

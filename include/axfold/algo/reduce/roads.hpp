@@ -44,9 +44,8 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
         return;
     }
     if constexpr (only_lines ? Known.layout.is_small() : !is_line) {
-      const bool fills_packs = task.slices >= order::lanes && decltype(task.first)::is_contiguous(task.across);
-      const index_t most = fills_packs ? tuning::tiny_elements : tuning::tiny_copied_elements;
-      if (is_short && (only_lines || (simple.exists && simple.elements() <= most)))
+      const bool in_columns = decltype(task.first)::is_contiguous(task.across);
+      if (is_short && (only_lines || (simple.exists && tuning::suits_scalars(task.slices, task.length, in_columns))))
         return reduce_lines<false, is_line>(call.work.source, results, task);
     }
     if constexpr (only_lines || is_line) {

@@ -12,7 +12,9 @@ namespace axfold::detail::inline AXFOLD_ISA {
 // As `copy_rows`, into rows that lie end to end. A short one that repeats an element is written in whole packs, which
 // run on into the next.
 template <index_t Size>
-AXFOLD_KERNEL void stage_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride) {
+AXFOLD_KERNEL void stage_rows(std::byte* to, const std::byte* from, const copy_loop& given, index_t lanes,
+                              index_t stride) {
+  copy_loop rows{given.extent, given.from, given.to};
   if constexpr (Size <= 8) {
     constexpr int width = 32 / Size;
     if (stride == 0 && lanes * Size < 2 * 32) {
@@ -30,8 +32,10 @@ AXFOLD_KERNEL void stage_rows(std::byte* to, const std::byte* from, copy_loop ro
 
 // The reverse of `copy_rows`: it is the lanes of the copy that lie `stride` bytes apart.
 template <index_t Size>
-AXFOLD_SETUP void put_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t lanes, index_t stride) {
-  if (stride == Size && lanes > 1) return copy_dense_rows(to, from, rows, lanes * Size);
+AXFOLD_SETUP void put_rows(std::byte* to, const std::byte* from, const copy_loop& given, index_t lanes,
+                           index_t stride) {
+  if (stride == Size && lanes > 1) return copy_dense_rows(to, from, given, lanes * Size);
+  const copy_loop rows = given;
   for (index_t r = 0; r < rows.extent; ++r) {
     for (index_t i = 0; i < lanes; ++i)
       std::memcpy(to + r * rows.to + i * stride, from + r * rows.from + i * Size, Size);

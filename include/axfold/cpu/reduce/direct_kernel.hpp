@@ -103,11 +103,11 @@ AXFOLD_KERNEL index_t reduce_rows_directly(const void* erased, const void* write
   state stack[order::stack_depth(order::most_runs) + 1];
   alignas(64) std::byte room[chunk * slice_bytes<state, N>];
   std::array<leaf_rows, Source::leaves::size> leaves;
-  std::copy_n(task.leaves, leaves.size(), leaves.begin());
+  for (std::size_t i = 0; i != leaves.size(); ++i) leaves[i] = task.leaves[i];
   fold_task rows = whole_rows(leaves.data(), task.rows, N, bytes_of(stack), {room, chunk});
   rows.ahead = task.ahead;
   typename Results::targets to;
-  std::copy_n(task.outputs, to.size(), to.begin());
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] = task.outputs[i];
   for (index_t done = 0; done < task.repeats; done += chunk) {
     rows.repeats = std::min(chunk, task.repeats - done);
     if constexpr (folds_bytes<fold, Source>)

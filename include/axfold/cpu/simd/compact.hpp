@@ -71,7 +71,8 @@ AXFOLD_INLINE index_t compact_rows([[maybe_unused]] std::byte* to, [[maybe_unuse
 }
 
 // Rows of at least two contiguous bytes.
-AXFOLD_KERNEL inline void copy_dense_rows(std::byte* to, const std::byte* from, copy_loop rows, index_t bytes) {
+AXFOLD_KERNEL inline void copy_dense_rows(std::byte* to, const std::byte* from, const copy_loop& given, index_t bytes) {
+  copy_loop rows{given.extent, given.from, given.to};
   const index_t done = compact_rows(to, from, rows, bytes);
   if (done == rows.extent) return;
   to += done * rows.to, from += done * rows.from, rows.extent -= done;
