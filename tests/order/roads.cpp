@@ -3,6 +3,7 @@
 #include <axfold/eigen.hpp>
 #include <cstring>
 
+#include "support/order_model.hpp"
 #include "support/property.hpp"
 
 namespace roads {
@@ -51,6 +52,63 @@ TEST_CASE("a vector gets the bits of a row") {
   }
   check_lines<op::norm2>(1e300);
   check_lines<op::sum>(std::int8_t{-128});
+}
+
+TEST_CASE("an input in main memory is read in several streams, in the stated order") {
+  const index_t n = 525 * 16'384 + 77;
+  const std::vector<float> data = values(n, 1e4F);
+  const auto in_order = [&](index_t first, index_t count) {
+    return static_cast<float>(
+        support::add_in_order<double>(std::vector(data.begin() + first, data.begin() + first + count)));
+  };
+  const float whole = in_order(0, n);
+  CHECK(ax::reduce<op::sum>(ax::view<const float, 1>(data.data(), {n})) == whole);
+  CHECK(*planned<op::sum>(ax::view<const float, 2>(data.data(), {1, n}), 1).data() == whole);
+  for (const index_t length : {6400, 7001, 40'000}) {
+    const auto sums = planned<op::sum>(ax::view<const float, 2>(data.data(), {n / length, length}), 1);
+    for (index_t row = 0; row < sums.size(); row += 13) REQUIRE(sums(row, 0) == in_order(row * length, length));
+  }
+
+  std::vector<std::int8_t> bytes(static_cast<std::size_t>(4 * n), -128);
+  for (index_t i = 0; i < 4 * n; i += 1000) bytes.data()[i] = 127;
+  CHECK(ax::reduce<op::sum>(ax::view<const std::int8_t, 1>(bytes.data(), {4 * n})) ==
+        -128 * 4 * n + 255 * ((4 * n + 999) / 1000));
+}
+
+TEST_CASE("a long row gives the first of its winners, wherever they are") {
+  support::generator random(8);
+  constexpr float lowest = -std::numeric_limits<float>::infinity();
+  for (int trial = 0; trial < 300; ++trial) {
+    const index_t n = random.between(2000, trial % 4 == 0 ? 40'000 : 3000);
+    std::vector<float> data = trial % 5 == 0 ? std::vector(static_cast<std::size_t>(n), lowest) : values(n, 100.F);
+    const float winner = trial % 3 == 0 ? std::numeric_limits<float>::quiet_NaN() : 101;
+    index_t first = trial % 7 == 0 ? std::ranges::max_element(data) - data.begin() : n;
+    // Ties in one run, in one lane, and far apart.
+    for (index_t left = trial % 7, at = random.between(0, n - 1); left > 0; --left) {
+      data.data()[at] = winner;
+      first = std::min(first, at);
+      at = (at + std::array<index_t, 4>{1, 16, 127, 1500}[static_cast<std::size_t>(random.between(0, 3))]) % n;
+    }
+    CAPTURE(trial, n);
+    REQUIRE(ax::reduce<op::max>(ax::view<const float, 1>(data.data(), {n}), ax::index_only) == first);
+    REQUIRE(planned<op::max>(ax::view<const float, 2>(data.data(), {2, n}, {0, 1}), 1, ax::index_only)(1, 0) == first);
+  }
+}
+
+TEST_CASE("a few columns of a wide tile may need a second fold") {
+  for (const auto& [rows, columns] : {std::pair<index_t, index_t>{130, 3100}, {16'500, 20}}) {
+    // Each column holds one value, whose square may be out of range.
+    const auto value = [](index_t column) {
+      return column % 701 == 5 ? 0 : std::ldexp(1.0 + static_cast<double>(column), column % 911 == 9 ? 600 : 0);
+    };
+    ax::tensor<double, 2> x({rows, columns});
+    for (index_t i = 0; i < x.size(); ++i) x.data()[i] = value(i % columns);
+    const auto norms = planned<op::norm2, double>(ax::as_view(x), 0);
+    for (index_t column = 0; column < columns; ++column) {
+      const double wanted = value(column) * std::sqrt(static_cast<double>(rows));
+      REQUIRE(std::abs(norms(0, column) - wanted) <= wanted * 1e-15);
+    }
+  }
 }
 
 TEST_CASE("a vector of a fixed size is added in sequence") {

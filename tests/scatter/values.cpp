@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <numeric>
 
 #include "support/allocations.hpp"
 #include "support/guarded_buffer.hpp"
@@ -229,6 +230,22 @@ TEST_CASE("any byte but 0 is true, in a source, a mask and old values") {
   CHECK(bytes_in(scatter_reduce<op::prod, 0>(flags, to, initial(flags))) == list{1, 1, 0, 1});
   CHECK(bytes_in(scatter_reduce<op::replace, 0>(flags, to, num_slots(3))) == list{1, 1, 0});
   CHECK(elements_of(scatter_reduce<op::sum, 0>(flags, to, num_slots(3), where(flags))) == list{2, 1, 0});
+}
+
+TEST_CASE("narrow segments write nothing past their output") {
+  for (const index_t width : {2, 3, 7, 15}) {
+    const index_t segments = 1030;
+    tensor<float, 2> x({2 * segments, width}), out({segments + 8, width});
+    std::iota(x.data(), x.data() + x.size(), 0.F);
+    std::fill_n(out.data(), out.size(), -1.F);
+    std::vector<index_t> offsets;
+    for (index_t i = 0; i <= segments; ++i) offsets.push_back(2 * i);
+    segment_reduce<op::sum, 0>(x, offsets, into(slice<0>(out, 0, segments)));
+    for (index_t i = 0; i < out.size(); ++i) {
+      const index_t wanted = i / width < segments ? (4 * (i / width) + 1) * width + 2 * (i % width) : -1;
+      REQUIRE(out.data()[i] == static_cast<float>(wanted));
+    }
+  }
 }
 
 TEST_CASE("segments read nothing past the source") {

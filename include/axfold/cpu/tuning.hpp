@@ -10,8 +10,8 @@ namespace axfold::detail::inline AXFOLD_ISA::tuning {
 // each row, as the prefetchers want.
 inline constexpr index_t lane_stack_bytes = 42 * 1024;
 // Where nothing else needs it, the fold takes more. Each stream of a tall column is then longer, and the hardware
-// wastes less on the lines that it fetches past the end: on a Zen 3, streams of 4, 8 and 16 KiB run at 75, 85 and 90%
-// of a read.
+// wastes less on the lines that it fetches past the end: on a Zen 3, streams of 2, 6 and 14 KiB run at about 70, 80 and
+// 90% of a read.
 inline constexpr index_t first_fold_stack_bytes = 76 * 1024;
 // What the spare packs after a strip may add to that.
 inline constexpr index_t spare_pack_bytes = 8 * 1024;
@@ -27,14 +27,14 @@ inline constexpr index_t least_copied_lanes = 128;
 // Neighbouring rows of columns are read as one, of up to this many lanes.
 inline constexpr index_t widest_group = 8192;
 
-// Short rows are folded four at a time, which takes that many states in registers.
-inline constexpr std::size_t four_rows_state_bytes = 192;
-// Of the registers, states can have this many without spilling.
+// Short rows have a loop of their own for states up to this size. It takes four at a time, or two if their states would
+// need more than that many registers.
+inline constexpr std::size_t short_rows_state_bytes = 192;
 inline constexpr std::size_t state_registers = 12;
-// So are rows of bytes up to this length. Longer ones are better read as one stream.
+// Rows of bytes go four at a time up to this length. Longer ones are better read as one stream.
 inline constexpr index_t four_byte_rows_length = 512;
 // An exact fold needs no lanes but to fill packs, and pays to fold each at the end. So each should take this many rows.
-inline constexpr index_t rows_per_exact_lane = 8;
+inline constexpr index_t rows_per_exact_lane = 64;
 inline constexpr index_t widest_exact_group = 1024;
 
 // Wider columns have enough to do in each line of an image to be set up anew for it.

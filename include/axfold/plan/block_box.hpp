@@ -18,12 +18,13 @@ struct block_box {
   const loop_nest* elements;
   index_t first, length;
 
-  bool is_cached = true;  // the whole call's input fits L2
-  bool is_in_main_memory = false;
+  index_t input_bytes = 0;     // of the whole call, or 0 if that is small
   bool is_first_fold = false;  // by itself, so that one array of states is all that its op has on the stack
   index_t stack_taken = 0;     // by the tree over blocks
 
   [[nodiscard]] index_t slices() const { return columns.extent * layers.extent; }
+  [[nodiscard]] bool is_cached() const { return input_bytes <= tuning::cached_input_bytes; }
+  [[nodiscard]] bool is_in_main_memory() const { return input_bytes > tuning::main_memory_bytes; }
 };
 
 // How many of some rows share a set of the cache with the first, that one included. None if all lie close together.

@@ -17,7 +17,8 @@ struct tile_limits {
   bool has_direct_rows;    // whether it can do so for longer ones that lie in rows
   index_t shortest_direct_row = width;
   std::size_t inputs = 1;
-  index_t folded_slices = 0;  // at most, if they are one block of the order and go to the outputs at once
+  index_t folded_slices = 0;           // at most, if they are one block of the order and go to the outputs at once
+  index_t direct_streams = INT64_MAX;  // the most rows that it had best read side by side
 
   // The most slices of that many blocks.
   [[nodiscard]] index_t slices_with(index_t blocks) const {
@@ -42,7 +43,7 @@ AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const st
       colliding += colliding_rows(stride, tile.length);
       streams += absolute(stride) * tile.length > tuning::streamed_layer_bytes ? tile.length : 0;
     }
-    can = colliding <= tuning::direct_ways && (streams <= tuning::direct_streams || limits.folded_slices == 0);
+    can = colliding <= tuning::direct_ways && streams <= limits.direct_streams;
   }
   for (const strided& out : outputs) {
     can &= out.stride[tile.columns.axis] == out.size &&
@@ -54,7 +55,8 @@ AXFOLD_SETUP inline bool goes_directly(const block_box& tile, std::span<const st
 struct schedule {
   pieces columns, layers;
   index_t tiles;
-  bool is_direct, is_cached, is_in_main_memory;
+  index_t input_bytes;
+  bool is_direct;
   index_t stacked_blocks;  // of a tile with one layer, how many are taken at once; a power of two
 
   // Threads may share a slice's blocks, in parts that are whole subtrees.
@@ -85,8 +87,7 @@ AXFOLD_SETUP inline void cut_tiles(schedule& cut, const reduction_plan& plan, co
                                    bool store_last) {
   const index_t blocks = plan.blocks();
   const block_box whole{plan.operands.data(), nullptr, 0, plan.columns, plan.layers, 1, &plan.elements, 0, plan.length};
-  cut.is_cached = plan.slices() * plan.length <= tuning::cached_input_bytes / limits.element_bytes;
-  cut.is_in_main_memory = plan.slices() * plan.length > tuning::main_memory_bytes / limits.element_bytes;
+  cut.input_bytes = std::min(plan.slices() * plan.length, INT64_MAX / limits.element_bytes) * limits.element_bytes;
   cut.is_direct = !store_last && blocks == 1 && goes_directly(whole, plan.outputs(), limits);
   const bool is_folded = !store_last && blocks == 1 && plan.length <= order::block_length;
   const index_t slices = cut.is_direct ? tuning::direct_tile_slices
@@ -152,8 +153,7 @@ AXFOLD_SETUP inline block_box locate_tile(const reduction_plan& plan, const sche
                                           per_axis& start) {
   for (index_t& coordinate : start) coordinate = 0;
   block_box box{plan.operands.data(), start, plan.rank, plan.columns, plan.layers, 1, &plan.elements, 0, 0};
-  box.is_cached = cut.is_cached;
-  box.is_in_main_memory = cut.is_in_main_memory;
+  box.input_bytes = cut.input_bytes;
   if (cut.tiles == 1) return box;
   const index_t first_column = tile % cut.columns.count() * cut.columns.size;
   tile /= cut.columns.count();

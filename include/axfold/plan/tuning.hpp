@@ -63,9 +63,10 @@ inline constexpr index_t cache_way_bytes = 4096;
 // can be large.
 inline constexpr index_t direct_ways = 12;
 inline constexpr index_t direct_tile_slices = 16384;
-// Nor do they if that reads more than this many rows side by side, of layers that overflow L1.
-inline constexpr index_t direct_streams = 96;
-inline constexpr index_t streamed_layer_bytes = 32768;
+// Nor do they if that reads more than this many rows side by side, of layers that fill much of L1. For an exact op the
+// other road is quicker, unless it has narrow lanes to widen.
+constexpr index_t direct_streams(bool exact, index_t width) { return exact && width <= 16 ? 56 : 96; }
+inline constexpr index_t streamed_layer_bytes = 20 * 1024;
 
 // So do rows up to this length. Longer ones would gain nothing, and be read once more where one is out of range.
 inline constexpr index_t direct_row_length = 512;

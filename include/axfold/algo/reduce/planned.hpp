@@ -5,6 +5,7 @@
 #include <axfold/algo/reduce/reduction.hpp>
 #include <axfold/cpu/reduce/driver.hpp>
 #include <axfold/cpu/reduce/line_kernel.hpp>
+#include <axfold/cpu/reduce/simple_roads.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 

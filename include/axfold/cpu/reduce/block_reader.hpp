@@ -5,9 +5,11 @@
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
+// What a fold of the block may take of the stack.
 inline index_t fold_stack_bytes(const block_box& box) {
+  constexpr index_t half = tuning::block_stack_bytes / 2;
   if (box.is_first_fold) return tuning::first_fold_stack_bytes - box.stack_taken;
-  return tuning::lane_stack_bytes - std::clamp<index_t>(box.stack_taken - tuning::block_stack_bytes / 2, 0, 16384);
+  return tuning::lane_stack_bytes - std::clamp<index_t>(box.stack_taken - half, 0, half);
 }
 
 class block_reader {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/core/aligned_bytes.hpp>
-#include <axfold/cpu/reduce/op_kernels.hpp>
+#include <axfold/cpu/reduce/reduction_steps.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -11,7 +11,7 @@ class block_tree {
   // None for a tree that goes to the heap.
   static index_t stack_bytes(const op_kernels& kernels, index_t slices, index_t blocks) {
     const index_t wanted = bytes(kernels, slices, blocks);
-    return kernels.state_bytes > tuning::large_state_bytes || wanted > 2 * tuning::block_stack_bytes ? 0 : wanted;
+    return kernels.state_bytes > tuning::large_state_bytes || wanted > tuning::block_stack_bytes * 3 / 2 ? 0 : wanted;
   }
 
   // `stack` has that many bytes.

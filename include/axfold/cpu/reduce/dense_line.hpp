@@ -89,10 +89,6 @@ AXFOLD_INLINE folded_t<Fold, 1> fold_dense_line(const Fold& f, const Source& sou
   }
 }
 
-// A second leaf would be a second stream already.
-template <class Fold, class Source>
-concept gains_from_streams = Source::leaves::size == 1 && Fold::traits.position_bytes == 0 && !may_settle<Fold>;
-
 // The next few whole blocks of a line in main memory, which take turns after each run.
 template <int N, class Fold, class Source, class Cursor>
 AXFOLD_KERNEL void fold_dense_blocks(Fold f, Source source, Cursor first,

@@ -53,6 +53,10 @@ inline fold_task whole_rows(const leaf_rows* leaves, index_t length, index_t wid
   return task;
 }
 
+// Whether main memory is best read in several streams. A second leaf is one already.
+template <class Fold, class Source>
+concept gains_from_streams = Source::leaves::size == 1 && Fold::traits.position_bytes == 0 && !may_settle<Fold>;
+
 // The first two steps in which N rows fold by halves take them in fours, which lie a quarter of them apart.
 template <int N>
 AXFOLD_INLINE auto fold_four(const auto& f, const auto& state_of) {
@@ -90,7 +94,7 @@ class fold_kernel {
       const index_t count = std::min<index_t>(N, task.repeats - done);
       const auto to_next_slice = cursor::along(task.leaves, &leaf_rows::repeat);
       // The branches of a long row would be most of the work of a short one.
-      if constexpr (takes_four_rows) {
+      if constexpr (has_short_rows) {
         if (is_short && count == N) {
           fold_short_rows(work, task, done, first, lanes);
           fold_row_lanes<combiner_t<Fold>, N>(work.fold, task.results, done, lanes, rows_together == 1 ? N : 0);
@@ -172,12 +176,11 @@ class fold_kernel {
   using positions = pack<signed_of_size<(Fold::traits.position_bytes > 4 ? 8 : 4)>, N>;
   static constexpr bool has_positions = Fold::traits.position_bytes > 0;
   static constexpr bool unrolled = Fold::traits.unrolled && !Source::is_slow;
-  static constexpr bool takes_four_rows = unrolled && sizeof(state) <= tuning::four_rows_state_bytes;
+  static constexpr bool has_short_rows = unrolled && sizeof(state) <= tuning::short_rows_state_bytes;
   // One leaf is fetched ahead. Several are left to the hardware, which follows them only through one slice at a time.
   static constexpr bool fetches = unrolled && Source::leaves::size == 1;
-  static constexpr int rows_together = !fetches                                                                   ? 1
-                                       : 4 * sizeof(state_t<Fold, N>) <= tuning::state_registers * register_bytes ? 4
-                                                                                                                  : 2;
+  static constexpr bool fit_four = 4 * sizeof(state_t<Fold, N>) <= tuning::state_registers * register_bytes;
+  static constexpr int rows_together = !fetches ? 1 : fit_four ? 4 : 2;
   static constexpr index_t run_length = Fold::traits.long_runs ? tuning::long_run : order::run_length;
 
   struct tail {
@@ -255,7 +258,7 @@ class fold_kernel {
     AXFOLD_INLINE state take() { return widen(work.fold, std::exchange(sum, identity_at<N>(work.fold))); }
   };
 
-  // N rows of one or two runs each, as far as `fold_four`.
+  // N rows of one or two runs each, as far as `fold_four` unless they go one by one.
   AXFOLD_INLINE static void fold_short_rows(const fold_over<Fold, Source>& work, const fold_task& task, index_t slice,
                                             cursor first, state* quarters) {
     constexpr int apart = N / rows_together;

@@ -54,14 +54,11 @@ struct line_block<Source, N, Long, Unrolled, type_list<T...>, std::index_sequenc
         std::byte room[sizeof...(T) + 1][N * run_length * std::max({sizeof(T)..., std::size_t{1}})];
     cursor at = start;
     index_t origin = 0;
-    [[maybe_unused]] bool has_copies = false;  // The first run is the longest, so its copy of a constant serves all.
+    [[maybe_unused]] bool has_copies = false;
     const auto prepare = [&](index_t begin, [[maybe_unused]] index_t end) {
       at = start.moved(strides, origin = begin);
       if (!in_place) [[unlikely]] {
-        ((at.at[I] = strides.bytes[I] == 0 && has_copies
-                         ? room[I]
-                         : contiguous<T>(room[I], at[I], end - begin, strides.bytes[I])),
-         ...);
+        ((at.at[I] = contiguous<T>(room[I], at[I], end - begin, strides.bytes[I], has_copies)), ...);
         has_copies = true;
       }
     };
@@ -79,7 +76,8 @@ struct line_block<Source, N, Long, Unrolled, type_list<T...>, std::index_sequenc
 
   template <class Leaf>
   AXFOLD_INLINE static const std::byte* contiguous(std::byte* room, const std::byte* from, index_t count,
-                                                   index_t stride) {
+                                                   index_t stride, bool has_copy) {
+    if (has_copy && stride == 0) return room;  // The first run is the longest, so its copy of a constant serves all.
     if (std::same_as<Leaf, lane_address>)
       list_addresses(room, from, {1, 0, 0}, count, stride);
     else if (stride != sizeof(Leaf))

@@ -25,7 +25,7 @@ inline constexpr fold_kernels kernels_for = [] {
   table.traits.width = N;
   table.traits.memory_bound &= !Source::masked && !composite<decltype(Source::values)>;
   table.can_resume = kernel::can_resume;
-  table.may_settle = may_settle<Fold>;
+  table.gains_from_streams = gains_from_streams<Fold, Source> && sizeof...(Argument) == 0;
   if constexpr (Wanted.columns && Fold::traits.unrolled) table.whole_runs = &kernel::whole_runs;
   if constexpr (N > 1) {
     static_assert(N == order::lanes || Fold::traits.exact);
