@@ -193,7 +193,8 @@ TEST_CASE("softmax gives the same bits as a row or a column") {
     for (index_t i = 0; i < rows.size(); ++i) columns(i % n, i / n) = rows(i / n, i % n) = uneven(random) / 16;
     const auto along_rows = ax::softmax<1>(rows);
     const auto down_columns = ax::softmax<0>(columns);
-    bool same = true;
+    const auto two_rows = ax::softmax<1>(ax::slice<0>(rows, 0, 2));
+    bool same = std::equal(two_rows.data(), two_rows.data() + 2 * n, along_rows.data());
     for (index_t i = 0; i < rows.size(); ++i) same &= along_rows(i / n, i % n) == down_columns(i % n, i / n);
     CAPTURE(n);
     REQUIRE(same);

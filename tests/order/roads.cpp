@@ -168,6 +168,40 @@ TEST_CASE("a whole matrix is one line in the order of its memory") {
   CHECK(ax::sum(ax::view<const float, 2>(ax::slice<1>(padded, 0, 50))) == wanted);
 }
 
+TEST_CASE("a small block is one line in the order of its memory, and numbered by rows") {
+  const std::vector<float> data = values(6000, 100.F);
+  for (const auto& [rows, columns] : {std::pair<index_t, index_t>{2, 3}, {8, 8}, {5, 37}, {64, 64}, {65, 64}}) {
+    for (const auto& [down, across] : {std::pair<index_t, index_t>{70, 1}, {1, 70}, {-70, 1}, {3, 0}, {2, 71}}) {
+      const ax::view<const float, 2> x(data.data() + (down < 0 ? 5000 : 0), {rows, columns}, {down, across});
+      CAPTURE(rows, columns, down, across);
+      CHECK(ax::sum(x) == *ax::reduce<op::sum>(x, ax::along({0, 1})).data());
+      index_t first = 0;
+      for (index_t i = 0; i < x.size(); ++i) {
+        if (x(i / columns, i % columns) > x(first / columns, first % columns)) first = i;
+      }
+      CHECK(ax::reduce<op::max>(x, ax::index_only) == first);
+    }
+  }
+}
+
+TEST_CASE("the windows of a pooling are added in the order of their memory") {
+  // A rare infinity sends its pack down the slow road.
+  const std::vector<float> data = values(40'000, std::numeric_limits<float>::infinity());
+  for (const auto& [high, wide] : {std::pair<index_t, index_t>{2, 2}, {3, 5}, {4, 4}, {5, 4}}) {
+    for (const index_t channels : {3, 16, 37}) {
+      const ax::view<const float, 5> x(data.data(), {3, high, 7, wide, channels});
+      const auto pooled = ax::sum<1, 3>(x);
+      for (index_t i = 0; i < pooled.size(); ++i) {
+        std::vector<float> terms(static_cast<std::size_t>(high * wide));
+        for (index_t k = 0; k < high * wide; ++k)
+          terms.data()[k] = x(i / channels / 7, k / wide, i / channels % 7, k % wide, i % channels);
+        CAPTURE(high, wide, channels, i);
+        REQUIRE(pooled.data()[i] == static_cast<float>(support::add_in_order<double>(terms)));
+      }
+    }
+  }
+}
+
 TEST_CASE("a last strip narrower than a pack stays in its own columns") {
   for (index_t columns = 190; columns < 212; ++columns) {
     ax::tensor<float, 3> x({16, 2, columns});

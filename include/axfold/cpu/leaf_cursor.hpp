@@ -21,6 +21,8 @@ struct leaf_cursor;
 
 template <class Leaves, std::size_t... I>
 struct leaf_cursor<Leaves, std::index_sequence<I...>> {
+  static constexpr std::size_t leaf_count = sizeof...(I);
+
   mutable const std::byte* at[std::max<std::size_t>(sizeof...(I), 1)];  // mutable as in `pack`, to stay in registers
 
   struct steps {

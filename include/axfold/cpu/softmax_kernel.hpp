@@ -23,7 +23,7 @@ class softmax_kernel {
   static constexpr int width = order::lanes;
   static constexpr index_t strip = tuning::softmax_strip_bytes / sizeof(T);
 
-  // Each line is a slice, of more than `width` elements.
+  // Each line is a slice, of at least `width` elements.
   AXFOLD_KERNEL static void rows(lines in, lines out, index_t length, index_t count) {
     for (index_t row = 0; row < count; ++row) {
       const std::byte* const from = in.data + row * in.stride;
@@ -35,6 +35,17 @@ class softmax_kernel {
       }
       const lanes factor = inverse(add_row(to, from, length, top.v, in.stride)).v;
       map_row(to, to, length, [&](const lanes& x) { return x * factor; });
+    }
+  }
+
+  // The same for fewer. Elements of -infinity, which have no share, fill up each line.
+  static void short_rows(lines in, lines out, index_t length, index_t count) {
+    alignas(64) std::byte padded[width * size];
+    for (index_t row = 0; row < count; ++row) {
+      store(padded, lanes(-infinity<T>));
+      std::copy_n(in.data + row * in.stride, length * size, padded);
+      rows({padded, 0}, {padded, 0}, width, 1);
+      std::copy_n(padded, length * size, out.data + row * out.stride);
     }
   }
 

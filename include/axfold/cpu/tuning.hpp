@@ -24,6 +24,9 @@ inline constexpr index_t transposed_bytes = 16 * 1024;
 // Copies that join layers keep at least this many lanes, or their calls would cost more than their elements.
 inline constexpr index_t least_copied_lanes = 128;
 
+// Each line that is read in place costs two more pieces, which take as long to set up as this many elements to copy.
+inline constexpr index_t shortest_split_line = 3000;
+
 // Neighbouring rows of columns are read as one, of up to this many lanes.
 inline constexpr index_t widest_group = 8192;
 
@@ -80,6 +83,8 @@ inline constexpr index_t direct_row_slices = 128;
 
 // As `long_run`, for a single line. A leaf that is not contiguous needs room for a whole run.
 inline constexpr index_t long_line_run = 16;
+// A single slice of up to this size is quicker to copy into one line than to plan.
+inline constexpr index_t packed_line_bytes = 16384;
 // With larger states or more leaves, a line would take too much of the stack.
 inline constexpr std::size_t line_state_bytes = 256;
 inline constexpr std::size_t line_leaves = 8;
@@ -103,6 +108,8 @@ inline constexpr index_t aligned_map_lanes = 512;
 // softmax copies what it cannot read in place to a block that fits L1, and takes columns in strips this wide.
 inline constexpr index_t softmax_block_bytes = 16384;
 inline constexpr index_t softmax_strip_bytes = 2048;
+// Up to this many short rows are quicker one by one than as a pack of columns.
+inline constexpr index_t few_softmax_rows = 6;
 
 // The elements of a row that a scan takes through each of its steps together.
 inline constexpr index_t scan_batch = 64;

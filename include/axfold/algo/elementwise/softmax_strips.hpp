@@ -4,6 +4,7 @@
 
 #include <axfold/algo/elementwise/assign.hpp>
 #include <axfold/cpu/softmax_kernel.hpp>
+#include <axfold/plan/simple_call.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -150,9 +151,28 @@ void write_softmax(const view<Out, Rank>& out, const expression<Formula, Rank>& 
   }
 }
 
+// A small call on contiguous rows makes no plan, unless they are many and short. False for any other.
+template <class T, int Rank>
+bool write_small_softmax(const leaf<Rank>& to, const leaf<Rank>& from, const dims<Rank>& shape, int axis) {
+  simple_call simple;
+  for (int i = 0; i < Rank; ++i) simple.add({shape.at(i), i}, i == axis, false, from, to);
+  const index_t length = simple.reduced.extent, rows = simple.kept.extent;
+  const lines in{from.data, from.along(simple.kept.axis)}, out{to.data, to.along(simple.kept.axis)};
+  const bool in_place = in.data == out.data && in.stride == out.stride;
+  if (!simple.exists || simple.elements() >= tuning::parallel_elements || from.along(axis) != sizeof(T) ||
+      to.along(axis) != sizeof(T) || (rows > 1 && absolute(out.stride) < length * to.size) ||
+      (rows > tuning::few_softmax_rows && length < 2 * order::lanes) || !(in_place || simple.stands_apart(to, from)))
+    return false;
+  (length < order::lanes ? softmax_kernel<T>::short_rows : softmax_kernel<T>::rows)(in, out, length, rows);
+  return true;
+}
+
 template <class Out, int Rank, class Formula, int Axis>
 void softmax_to(const view<Out, Rank>& out, const expression<Formula, Rank>& x, axes<Axis> /*along*/,
                 const executor_ref& executor) {
+  if constexpr (std::derived_from<Formula, input<Out>>) {
+    if (out.size() > 0 && write_small_softmax<Out>(leaf_of(out), x.leaves[0], x.shape, Axis)) return;
+  }
   write_safely(out, x, executor, [&](const auto& to) { write_softmax(to, x, Axis, executor); });
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <axfold/algo/reduce/planned.hpp>
-#include <axfold/cpu/reduce/line_kernel.hpp>
+#include <axfold/cpu/reduce/packed_line.hpp>
 
 namespace axfold::detail::inline AXFOLD_ISA {
 
@@ -57,10 +57,19 @@ AXFOLD_AT_CALL void take_road(const reduction<Op, Source, Rank>& call, const Res
 
   if constexpr (!only_lines) {
     constexpr kernel_set wanted = Known.layout.kernels_for(Known.reduced);
+    constexpr bool may_pool = !Known.has_along && !is_line && std::popcount(Known.reduced) > 1;
     const fold_over<Op, Source> work = call.work;
     const Results writer = results;
     const dims<Rank> extents = call.extents;
-    run_in_kernels(reduction_steps::of<wanted>(work, result_store::of<Source, wanted>(writer)),
+    // Outputs that may overlap each other are left to the plan, which checks them.
+    if constexpr (is_line && Rank > 1 && sizeof...(I) > 0 && !has_address_leaf<typename Source::leaves> &&
+                  (Known.has_new_outputs || sizeof...(Outputs) == 1)) {
+      if (!simple.exists && simple.elements() > 0 &&
+          reduce_packed_line(work.source, writer, std::array{leaf<Rank>::of(std::get<I>(call.leaves))...}, extents,
+                             {lane_target{outputs.data, 0}...}))
+        return;
+    }
+    run_in_kernels(reduction_steps::of<wanted>(work, result_store::of<Source, wanted, may_pool>(writer)),
                    std::array{leaf<Rank>::of(std::get<I>(call.leaves))..., leaf<Rank>{}, leaf<Rank>::of(outputs)...},
                    simple.copy(), {extents, call.reduced}, executor_ref(executor));
   }

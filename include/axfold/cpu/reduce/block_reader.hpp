@@ -68,8 +68,11 @@ class block_reader {
     block_piece& part = largest_;
     part = {0, box_.layers.extent, 0, box_.columns.extent, 0, over_up(box_.length, shape.lanes), -1};
     const bool may_straddle = box_.elements->count > 1;
-    if (may_straddle && (*box_.elements)[0].extent >= 4 * shape.run_length * shape.lanes && is_contiguous(shape, part))
-      part.rows = std::min(part.rows, shape.run_length);
+    // Long lines are read in place, and only the runs between two of them copied.
+    const index_t line = (*box_.elements)[0].extent;
+    splits_lines_ = may_straddle && line >= 4 * shape.run_length * shape.lanes &&
+                    line * box_.slices() >= tuning::shortest_split_line && is_contiguous(shape, part);
+    if (splits_lines_) part.rows = std::min(part.rows, shape.run_length);
     // Long rows are best copied a layer at a time, unless the layers lie between their elements.
     const bool keeps_layers = shape.joins_layers || may_straddle;
     const bool is_transposing = part.rows <= shape.run_length && shape.lanes == 1 && !may_straddle;
@@ -160,8 +163,9 @@ class block_reader {
     if (last >= begin && last + shape_.group <= begin + inner) return true;
     const index_t inside = over(begin + inner - part.first_element + shape_.lanes - shape_.group, shape_.lanes);
     const index_t rows = std::min(inside, part.rows - 1) & -shape_.run_length;
-    if (rows > 0) part.cut_to(rows);
-    return rows > 0;
+    if (rows <= 0 || !splits_lines_) return false;
+    part.cut_to(rows);
+    return true;
   }
 
   // For copies that transpose. Halving would leave their rows a power of two apart, where they collide in the cache.
@@ -178,6 +182,7 @@ class block_reader {
   row_shape shape_{};
   block_piece largest_{};
   index_t room_bytes_ = 0;
+  bool splits_lines_ = false;
 };
 
 }  // namespace axfold::detail::inline AXFOLD_ISA

@@ -14,20 +14,46 @@ struct direct_task {
   const leaf_rows* leaves;
   index_t repeats, rows, lanes;
   const lane_target* outputs;
-  index_t ahead;  // how far to fetch ahead of each row of the first leaf
+  index_t ahead;                           // how far to fetch ahead of each row of the first leaf
+  index_t span = order::longest_sequence;  // the rows of a window come in spans of this many
+};
+
+// Finds the rows of a slice. Only a kernel that takes `Windows` pays for a list of them.
+template <class Cursor, bool Windows>
+struct row_finder {
+  typename Cursor::steps to_next_row;
+
+  AXFOLD_INLINE explicit row_finder(const direct_task& task)
+      : to_next_row(Cursor::along(task.leaves, &leaf_rows::row)) {}
+  AXFOLD_INLINE Cursor operator()(const Cursor& first, index_t row) const { return first.moved(to_next_row, row); }
+};
+
+template <class Cursor>
+struct row_finder<Cursor, true> {
+  typename Cursor::steps places[order::longest_sequence];
+
+  explicit row_finder(const direct_task& task) {
+    AXFOLD_UNROLL(1)
+    for (index_t i = 0, row = 0, span = 0; i < task.rows; ++i) {
+      for (std::size_t leaf = 0; leaf != Cursor::leaf_count; ++leaf)
+        places[i].bytes[leaf] = row * task.leaves[leaf].row + span * task.leaves[leaf].span;
+      if (++row == task.span) row = 0, ++span;
+    }
+  }
+  AXFOLD_INLINE Cursor operator()(const Cursor& first, index_t row) const { return first.moved(places[row]); }
 };
 
 // Returns how many repeats are done. The others need states after all.
 using direct_kernel = index_t (*)(const void* fold_over, const void* writer, const direct_task&);
 
 // Some packs of short slices, with all that the op has.
-template <int N, class Results, class Source, class Cursor>
+template <int N, bool Windows, class Results, class Source, class Cursor>
 AXFOLD_KERNEL void reduce_short_packs(const Source& source, const Results& results, const direct_task& task,
                                       Cursor first, index_t repeat, index_t lane, index_t packs) {
-  const auto to_next_row = Cursor::along(task.leaves, &leaf_rows::row);
+  row_finder<Cursor, Windows> row_of(task);
   const auto to_next_pack = Cursor::along(task.leaves, &leaf_rows::pack);
   const index_t rows = task.rows;
-  const auto row = [&](index_t i) { return source.template at<N>(first.moved(to_next_row, i)); };
+  const auto row = [&](index_t i) { return source.template at<N>(row_of(first, i)); };
   using state = state_t<decltype(results.op), N>;
   alignas(64) std::byte room[tuning::doubtful_packs * sizeof(state)];
   const state_array states{room, tuning::doubtful_packs * N};
@@ -40,14 +66,14 @@ AXFOLD_KERNEL void reduce_short_packs(const Source& source, const Results& resul
 
 // For slices of up to `Longest` elements. Unless they are short, it gives up at one for which the
 // op's fast fold does not suffice.
-template <class Results, class Source, int N, index_t Longest>
+template <class Results, class Source, int N, index_t Longest, bool Windows = false>
 AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, const direct_task& task) {
   using cursor = leaf_cursor<typename Source::leaves>;
   constexpr bool is_short = Longest == order::longest_sequence;
   const auto& work = *static_cast<const fold_over<decltype(Results::op), Source>*>(erased);
   Source source = work.source;
   Results results = *static_cast<const Results*>(writer);  // no store can change these copies
-  const auto to_next_row = cursor::along(task.leaves, &leaf_rows::row);
+  row_finder<cursor, Windows> row_of(task);
   const auto to_next_pack = cursor::along(task.leaves, &leaf_rows::pack);
   const index_t rows = task.rows;
   const index_t ahead = task.ahead;
@@ -62,8 +88,8 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
       cursor later = first;
       later.step({{ahead}});
       const auto block = make_column_block<N, Longest>(rows, [&](index_t i) {
-        if constexpr (!is_short) later.moved(to_next_row, i).template prefetch_first<N>(0);
-        return source.template at<N>(first.moved(to_next_row, i));
+        if constexpr (!is_short) row_of(later, i).template prefetch_first<N>(0);
+        return source.template at<N>(row_of(first, i));
       });
       if constexpr (!Results::template has_fast_finish<Source::masked>) {
         results.write_block(block, rows, 0, to, lane);
@@ -74,7 +100,8 @@ AXFOLD_KERNEL index_t reduce_directly(const void* erased, const void* writer, co
           return repeat;
         } else {
           const index_t more = std::min((last - lane) / N, tuning::doubtful_packs - 1);
-          reduce_short_packs<N>(work.source, *static_cast<const Results*>(writer), task, first, repeat, lane, more + 1);
+          reduce_short_packs<N, Windows>(work.source, *static_cast<const Results*>(writer), task, first, repeat, lane,
+                                         more + 1);
           first.step(to_next_pack, more);
           lane += more * N;
         }

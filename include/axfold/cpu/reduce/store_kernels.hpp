@@ -34,10 +34,11 @@ struct store_kernels {
   bool (*write_folded)(const void* writer, const state_array&, index_t slices, index_t length,
                        const lane_target*) = nullptr;
   index_t folded_slices = 0;
+  bool takes_windows = false;  // in `reduce_short`: slices whose elements are two loops
 };
 
 // Without a source, they only write.
-template <class Results, class Source, kernel_set Wanted>
+template <class Results, class Source, kernel_set Wanted, bool Windows>
 inline constexpr store_kernels store_kernels_of = [] {
   using op = decltype(Results::op);
   constexpr int width = op::traits.width;
@@ -45,7 +46,8 @@ inline constexpr store_kernels store_kernels_of = [] {
   if constexpr (!std::is_void_v<Source> && width > 1) {
     constexpr bool has_fast_finish = Results::template has_fast_finish<Source::masked>;
     if constexpr (Wanted.direct && Results::overwrites) {
-      table.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence>;
+      table.reduce_short = &reduce_directly<Results, Source, width, order::longest_sequence, Windows>;
+      table.takes_windows = Windows;
       table.longest_direct = order::longest_sequence;
       if constexpr (Wanted.columns && !Source::is_slow && (has_fast_finish || op::traits.rereads)) {
         table.reduce_low = &reduce_directly<Results, Source, width, order::round_length>;
@@ -70,9 +72,9 @@ struct result_store {
   const void* writer;
   const store_kernels* kernels;
 
-  template <class Source = void, kernel_set Wanted = kernel_set{}, class Results>
+  template <class Source = void, kernel_set Wanted = kernel_set{}, bool Windows = false, class Results>
   static result_store of(const Results& results) {
-    return {&results, &store_kernels_of<Results, Source, Wanted>};
+    return {&results, &store_kernels_of<Results, Source, Wanted, Windows>};
   }
 
   const store_kernels* operator->() const { return kernels; }

@@ -76,6 +76,7 @@ struct tile_runner {
     block_reader reader(tile, steps.formats, AXFOLD_STACK_BYTES(block_reader::bytes(steps.formats.size())));
     auto* const targets = AXFOLD_STACK_ARRAY(lane_target, outputs.size());
     const bool is_rows = columns == 1 && length > order::longest_sequence;
+    index_t span = order::longest_sequence;
     const auto run = [&](const leaf_rows* leaves, const block_piece& part, index_t repeats, index_t lanes) {
       for (std::size_t i = 0; i < outputs.size(); ++i) {
         const index_t stride = outputs[i].stride[tile.layers.axis];
@@ -93,7 +94,7 @@ struct tile_runner {
                                 ? layer * divide_up(tuning::rows_ahead_bytes, layer)
                                 : tuning::columns_ahead_bytes / 2;
       return (length > order::longest_sequence ? steps.store->reduce_low : steps.store->reduce_short)(
-          steps.fold_over, steps.store.writer, {leaves, repeats, length, lanes, targets, ahead});
+          steps.fold_over, steps.store.writer, {leaves, repeats, length, lanes, targets, ahead, span});
     };
 
     if (is_rows) {
@@ -112,9 +113,17 @@ struct tile_runner {
     }
 
     const row_shape shape{width, 1, 1, order::block_length, columns < width};  // all rows are one run
-    if (length > order::longest_sequence &&
-        !reader.is_contiguous(shape, {0, tile.layers.extent, 0, columns, 0, length, -1}))
-      return 0;
+    const block_piece whole{0, tile.layers.extent, 0, columns, 0, length, -1};
+    const bool is_contiguous = reader.is_contiguous(shape, whole);
+    if (length > order::longest_sequence && !is_contiguous) return 0;
+    // The windows of a pooling.
+    if (steps.store->takes_windows && tile.elements->count == 2 && columns >= width && is_contiguous) {
+      leaf_rows* const leaves = reader.in_place(shape, whole);
+      for (std::size_t i = 0; i < steps.formats.size(); ++i)
+        leaves[i].span = tile.leaves[i].stride[(*tile.elements)[1].axis];
+      span = (*tile.elements)[0].extent;
+      return run(leaves, whole, whole.layers, columns);
+    }
     reader.cut(shape, 0);
     block_piece part = reader.largest();
     if (part.row_lanes(shape) < width) return 0;
