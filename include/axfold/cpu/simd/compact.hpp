@@ -70,10 +70,35 @@ AXFOLD_INLINE index_t compact_rows([[maybe_unused]] std::byte* to, [[maybe_unuse
   return done;
 }
 
+// The same for rows further apart, of 3 or 5 to 7 words: each takes one masked load and one store.
+AXFOLD_INLINE index_t copy_masked_rows([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* from,
+                                       copy_loop rows, index_t bytes) {
+  if (rows.to != bytes || bytes % 4 != 0 || bytes >= 32 || (bytes & (bytes - 1)) == 0 ||
+      rows.extent < tuning::fewest_compacted_rows)
+    return 0;
+  index_t done = 0;
+#if XSIMD_WITH_AVX2
+  const __m256i mask = signed_bits(first_lanes<4, 8>(bytes / 4)).v;
+  const auto copy = [&](const auto& move) {
+#pragma GCC unroll 4
+    for (; done < rows.extent - 1; ++done, to += bytes, from += rows.from) move(reinterpret_cast<const int*>(from));
+  };
+  if (bytes < 16)
+    copy([&](const int* row) {
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm_maskload_epi32(row, _mm256_castsi256_si128(mask)));
+    });
+  else
+    copy(
+        [&](const int* row) { _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_maskload_epi32(row, mask)); });
+#endif
+  return done;
+}
+
 // Rows of at least two contiguous bytes.
 AXFOLD_KERNEL inline void copy_dense_rows(std::byte* to, const std::byte* from, const copy_loop& given, index_t bytes) {
   copy_loop rows{given.extent, given.from, given.to};
-  const index_t done = compact_rows(to, from, rows, bytes);
+  index_t done = compact_rows(to, from, rows, bytes);
+  if (done == 0) done = copy_masked_rows(to, from, rows, bytes);
   if (done == rows.extent) return;
   to += done * rows.to, from += done * rows.from, rows.extent -= done;
   if (bytes < 4) return copy_short_rows<2>(to, from, rows, bytes);
