@@ -254,6 +254,13 @@ TEST_CASE("softmax of a deferred reduction has the eager bits") {
   CHECK(same_bits(ax::softmax<0>(ax::sum<2>(x, ax::defer)), ax::softmax<0>(ax::sum<2>(x))));
 }
 
+TEST_CASE("a deferred result is not taken for memory, whatever its axis") {
+  // Its leaf holds axis numbers in the place of strides, and the fourth equals the size of a float.
+  axfold::tensor<float, 5> x({1, 1, 1, 4, 2});
+  std::fill_n(x.data(), x.size(), 1.F);
+  CHECK(elements_of(axfold::softmax<3>(axfold::sum<4>(x, axfold::defer))) == list{0.25, 0.25, 0.25, 0.25});
+}
+
 TEST_CASE("softmax and layer_norm refuse wrong shapes and a wrong eps before they write") {
   const auto x = support::matrix_of({{1, 2, 3}, {4, 5, 6}});
   auto out = support::matrix_of({{9, 9, 9}, {9, 9, 9}});

@@ -170,7 +170,7 @@ bool write_small_softmax(const leaf<Rank>& to, const leaf<Rank>& from, const dim
 template <class Out, int Rank, class Formula, int Axis>
 void softmax_to(const view<Out, Rank>& out, const expression<Formula, Rank>& x, axes<Axis> /*along*/,
                 const executor_ref& executor) {
-  if constexpr (std::derived_from<Formula, input<Out>>) {
+  if constexpr (std::same_as<Formula, input<Out>>) {
     if (out.size() > 0 && write_small_softmax<Out>(leaf_of(out), x.leaves[0], x.shape, Axis)) return;
   }
   write_safely(out, x, executor, [&](const auto& to) { write_softmax(to, x, Axis, executor); });
